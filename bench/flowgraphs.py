@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Measure the link, then each block in a real flowgraph beside its stock equivalent."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import multiprocessing
+import re
+import tempfile
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cuband_bench
+import measure
+from cases import Case, all_cases
+from gnuradio import cuband, gr
+
+Record = dict[str, Any]
+TABLES = ("ceiling", "stock", "file", "memory")
+
+
+def ceiling(case: Case, links: Record, seconds: float) -> Record:
+    rate, bursts = measure.our_rate(case, measure.free_source(case), seconds)
+    link = "duplex" if case.duplex else "upload"
+    share = rate * measure.ITEM_BYTES[case.input_format] / 1e9 / links[link]
+    record = {"GS/s": rate / 1e9, "link": link, "% of link": 100 * share}
+    return record | ({"bursts/s": bursts} if case.bursts_per_second else {})
+
+
+def stock(case: Case, seconds: float) -> Record:
+    rates = [
+        measure.best_stock_rate(
+            lambda make=make: [measure.free_source(case), *make()],  # type: ignore[misc]
+            seconds / 4,
+        )
+        for make in case.stock
+    ]
+    return {"stock GS/s": max(rates) / 1e9} if rates else {}
+
+
+@cache
+def file_alone(path: Path, input_format: str, seconds: float) -> float:
+    path.write_bytes(measure.noise_bytes(input_format) * 8)
+    return measure.best_stock_rate(
+        lambda: [measure.file_source(path, input_format)], seconds / 2
+    )
+
+
+def behind_file(case: Case, folder: Path, seconds: float) -> Record:
+    if case.bursts_per_second:
+        return {}
+    path = folder / case.input_format
+    alone = file_alone(path, case.input_format, seconds)
+    rate, _ = measure.our_rate(
+        case, measure.file_source(path, case.input_format), seconds
+    )
+    return {"from file GS/s": rate / 1e9, "% of file source": 100 * rate / alone}
+
+
+def memory_of_case(index: int, seconds: float) -> Record:
+    held, growth = measure.host_memory(all_cases()[index], seconds)
+    return {"host MiB": held, "growth MiB": growth}
+
+
+def records(options: argparse.Namespace, links: Record, folder: Path) -> Iterator[Record]:
+    for index, case in enumerate(all_cases()):
+        record: Record = {"flowgraph": case.name, "input": case.input_format}
+        if not re.search(options.only, f"{case.name} {case.input_format}"):
+            continue
+        if "ceiling" in options.columns:
+            record |= ceiling(case, links, options.seconds)
+        if "stock" in options.columns:
+            record |= stock(case, options.seconds)
+        if "file" in options.columns:
+            record |= behind_file(case, folder, options.seconds)
+        if "memory" in options.columns and not case.bursts_per_second:
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                record |= pool.apply(memory_of_case, (index, options.seconds / 2))
+        yield record
+
+
+def markdown(rows: list[Record]) -> str:
+    def text(value: Any) -> str:
+        if not isinstance(value, float):
+            return str(value)
+        return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    lines = [columns, ["---"] * len(columns)]
+    lines += [[text(row.get(column, "")) for column in columns] for row in rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="a pattern for the rows to run")
+    parser.add_argument("--columns", nargs="+", choices=TABLES, default=TABLES)
+    parser.add_argument("--seconds", type=float, default=1, help="for each figure")
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+
+    gr.logging().set_default_level(gr.log_levels.err)
+    device = cuband.fft_filter(1, [1]).stats()["device_name"]
+    links = {
+        "upload": cuband_bench.link_rate("auto", False) / 1e9,
+        "duplex": cuband_bench.link_rate("auto", True) / 1e9,
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        rows = list(records(options, links, Path(folder)))
+    if options.json:
+        print(json.dumps({"device": device, "link GB/s": links, "rows": rows}, indent=1))
+        return
+    print(
+        f"{device}: link {links['upload']:.1f} GB/s up, "
+        f"{links['duplex']:.1f} each way in duplex\n\n{markdown(rows)}"
+    )
+
+
+if __name__ == "__main__":
+    main()

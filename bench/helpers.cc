@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// What the benchmark cannot do in Python, or not fast enough.
+#include <gnuradio/block_detail.h>
+#include <gnuradio/buffer.h>
+#include <gnuradio/cuband/device.h>
+#include <gnuradio/io_signature.h>
+#include <gnuradio/sync_block.h>
+
+#include <pybind11/pybind11.h>
+
+#include <chrono>
+#include <deque>
+
+namespace py = pybind11;
+using std::chrono::steady_clock;
+
+namespace
+{
+
+double seconds_since(steady_clock::time_point start)
+{
+    return std::chrono::duration<double>(steady_clock::now() - start).count();
+}
+
+/// Bytes per second each way, at best, between page-locked memory and the device.
+double link_rate(const std::string& name, bool duplex)
+{
+    constexpr std::size_t bytes = 16 << 20;
+    constexpr int copies = 32;
+    const auto device = gr::cuband::device::open(name);
+    const auto host = device->allocate_pinned<char>(2 * bytes);
+    const auto memory = device->allocate<char>(2 * bytes);
+    std::fill_n(host.data(), host.size(), 1);
+    const auto up = device->make_queue();
+    const auto down = device->make_queue();
+
+    double best = 0;
+    for (int round = 0; round < 8; ++round) {
+        const auto start = steady_clock::now();
+        for (int copy = 0; copy < copies; ++copy) {
+            up->copy(memory.data(), host.data(), bytes);
+            if (duplex)
+                down->copy(host.data() + bytes, memory.data() + bytes, bytes);
+        }
+        up->finish();
+        down->finish();
+        best = std::max(best, double(bytes) * copies / seconds_since(start));
+    }
+    return best;
+}
+
+/// Fills its ring with noise once and then only says that there is more. Bursts are
+/// written in by the clock and rubbed out a lap later.
+class free_source : public gr::sync_block
+{
+public:
+    free_source(int item_bytes, std::string noise, std::string burst,
+                double bursts_per_second)
+        : gr::sync_block("free_source", gr::io_signature::make(0, 0, 0),
+                         gr::io_signature::make(1, 1, item_bytes)),
+          d_item_bytes(item_bytes),
+          d_noise(std::move(noise)),
+          d_burst(std::move(burst)),
+          d_bursts_per_second(bursts_per_second)
+    {
+    }
+
+    int work(int items, gr_vector_const_void_star& /*inputs*/,
+             gr_vector_void_star& outputs) override
+    {
+        const std::uint64_t lap = detail()->output(0)->bufsize() * d_item_bytes;
+        d_window = static_cast<char*>(outputs[0]);
+        d_begin = nitems_written(0) * d_item_bytes;
+        d_end = d_begin + items * d_item_bytes;
+        if (d_begin == 0)
+            d_started = steady_clock::now();
+        for (std::uint64_t at = 0; at < lap && d_begin < lap; at += d_noise.size())
+            write(at, d_noise.data(), std::min<std::size_t>(d_noise.size(), lap - at));
+
+        if (double(d_planted) < seconds_since(d_started) * d_bursts_per_second &&
+            (d_bursts.empty() || d_bursts.back() + 2 * d_burst.size() < d_begin)) {
+            d_bursts.push_back(d_begin);
+            ++d_planted;
+        }
+        for (const std::uint64_t at : d_bursts)
+            write(at + lap, d_noise.data() + at % lap % (d_noise.size() - d_burst.size()),
+                  d_burst.size());
+        for (const std::uint64_t at : d_bursts)
+            write(at, d_burst.data(), d_burst.size());
+        while (!d_bursts.empty() && d_bursts.front() + lap + d_burst.size() <= d_end)
+            d_bursts.pop_front();
+        return items;
+    }
+
+private:
+    /// Writes the part that falls into this call.
+    void write(std::uint64_t at, const char* from, std::size_t bytes)
+    {
+        const std::uint64_t first = std::max(at, d_begin);
+        const std::uint64_t end = std::min(at + bytes, d_end);
+        if (first < end)
+            std::copy_n(from + (first - at), end - first, d_window + (first - d_begin));
+    }
+
+    std::uint64_t d_item_bytes;
+    std::string d_noise;
+    std::string d_burst;
+    double d_bursts_per_second;
+    steady_clock::time_point d_started;
+    std::uint64_t d_planted = 0;
+    // All of these count bytes of the stream.
+    std::deque<std::uint64_t> d_bursts;
+    std::uint64_t d_begin = 0;
+    std::uint64_t d_end = 0;
+    char* d_window = nullptr;
+};
+
+/// Takes messages and counts them.
+class message_counter : public gr::block
+{
+public:
+    message_counter()
+        : gr::block("message_counter", gr::io_signature::make(0, 0, 0),
+                    gr::io_signature::make(0, 0, 0))
+    {
+        message_port_register_in(pmt::mp("in"));
+        set_msg_handler(pmt::mp("in"), [this](const pmt::pmt_t&) { ++count; });
+    }
+
+    std::atomic<std::uint64_t> count{ 0 };
+};
+
+} // namespace
+
+PYBIND11_MODULE(cuband_bench, module)
+{
+    py::module::import("gnuradio.gr");
+    module.def("link_rate", &link_rate);
+    py::class_<free_source, gr::sync_block, gr::block, gr::basic_block,
+               std::shared_ptr<free_source>>(module, "free_source")
+        .def(py::init<int, std::string, std::string, double>());
+    py::class_<message_counter, gr::block, gr::basic_block,
+               std::shared_ptr<message_counter>>(module, "message_counter")
+        .def(py::init<>())
+        .def("count",
+             [](const message_counter& counter) { return counter.count.load(); });
+}

@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Runs one flowgraph and measures its rate or its memory."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cuband_bench
+import numpy as np
+from cases import Case, Row
+from gnuradio import blocks, gr
+from gnuradio.cuband import scene
+
+ITEM_BYTES = {"cf32": 8, "cs16": 4, "cs8": 2}
+BUFFER_BYTES = (0, 1 << 18, 1 << 20, 1 << 23)
+"""What is tried for stock blocks; 0 leaves GNU Radio's default."""
+
+
+def pack(samples: scene.Samples, input_format: str) -> bytes:
+    parts = samples.view(np.float32)
+    if input_format == "cf32":
+        return parts.tobytes()
+    dtype, scale = (np.int16, 2000) if input_format == "cs16" else (np.int8, 12)
+    return np.round(parts * scale).astype(dtype).tobytes()
+
+
+@cache
+def noise_bytes(input_format: str) -> bytes:
+    return pack(scene.noise(1 << 22, np.random.default_rng(1)), input_format)
+
+
+def free_source(case: Case) -> Any:
+    signal = scene.Signal(0, 10_000, 0.11, 0.02, 20)
+    burst = scene.generate(signal.length, [signal], np.random.default_rng(2))
+    form = case.input_format
+    return cuband_bench.free_source(
+        ITEM_BYTES[form], noise_bytes(form), pack(burst, form), case.bursts_per_second
+    )
+
+
+def file_source(path: Path, input_format: str) -> Any:
+    return blocks.file_source(ITEM_BYTES[input_format], str(path), True)
+
+
+@contextmanager
+def running(row: Row, counter: Any = None, buffer_bytes: int = 0) -> Iterator[None]:
+    flowgraph = gr.top_block()
+    for before, after in zip(row, row[1:]):
+        flowgraph.connect(before, after)
+    signature = row[-1].output_signature()
+    for port in range(signature.min_streams()):
+        flowgraph.connect(
+            (row[-1], port), blocks.null_sink(signature.sizeof_stream_item(0))
+        )
+    if counter:
+        flowgraph.msg_connect(row[-1], "bursts", counter, "in")
+    for block in row if buffer_bytes else ():
+        item_bytes = block.output_signature().sizeof_stream_item(0)
+        block.set_min_output_buffer(buffer_bytes // item_bytes)
+    flowgraph.start()
+    try:
+        yield
+    finally:
+        flowgraph.stop()
+        flowgraph.wait()
+
+
+def per_second(seconds: float, *counts: Callable[[], int]) -> list[float]:
+    """Rates of the counts, once the first of them has been moving for a while."""
+    deadline = time.monotonic() + 10
+    while counts[0]() == 0 and time.monotonic() < deadline:
+        time.sleep(0.01)
+    time.sleep(seconds / 4)
+    start, before = time.perf_counter(), [count() for count in counts]
+    time.sleep(seconds)
+    after, elapsed = [count() for count in counts], time.perf_counter() - start
+    return [(new - old) / elapsed for old, new in zip(before, after)]
+
+
+def our_rate(case: Case, source: Any, seconds: float) -> tuple[float, float]:
+    """Samples and bursts per second, with default settings."""
+    block, counter = case.block(), cuband_bench.message_counter()
+    with running([source, block], counter if case.bursts_per_second else None):
+        samples, bursts = per_second(
+            seconds, lambda: block.stats()["items_in"], counter.count
+        )
+    if error := block.stats()["last_error"]:
+        raise RuntimeError(error)
+    return samples, bursts
+
+
+def best_stock_rate(make_row: Callable[[], Row], seconds: float) -> float:
+    """Samples per second with the best of the buffer sizes."""
+
+    def rate(buffer_bytes: int) -> float:
+        row = make_row()
+        with running(row, buffer_bytes=buffer_bytes):
+            return per_second(seconds, lambda: row[0].nitems_written(0))[0]
+
+    return max(map(rate, BUFFER_BYTES))
+
+
+def resident_mib() -> float:
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return pages * 4096 / 2**20
+
+
+def host_memory(case: Case, seconds: float) -> tuple[float, float]:
+    """MiB beyond the device's context, and their growth. Needs a process of its own."""
+    source = free_source(case)
+    cuband_bench.link_rate("auto", False)
+    before = resident_mib()
+    with running([source, case.block()]):
+        time.sleep(seconds)
+        settled = resident_mib()
+        time.sleep(2 * seconds)
+        return resident_mib() - before, resident_mib() - settled

@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# Finds GNU Radio and the Python that it was built for.
+
+# The first python3 on PATH is often another one, from pyenv or a virtual environment.
+if(NOT PYTHON_EXECUTABLE)
+    string(REPLACE ":" ";" folders "$ENV{PATH}:/usr/bin")
+    foreach(folder ${folders})
+        execute_process(COMMAND ${folder}/python3 -c "import gnuradio.gr"
+                        RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+        if(status EQUAL 0)
+            set(PYTHON_EXECUTABLE ${folder}/python3 CACHE FILEPATH "GNU Radio's Python")
+            break()
+        endif()
+    endforeach()
+endif()
+if(NOT PYTHON_EXECUTABLE)
+    message(FATAL_ERROR "No python3 on PATH can import gnuradio. Install GNU Radio 3.10, "
+                        "or name its Python with -DPYTHON_EXECUTABLE.")
+endif()
+file(REAL_PATH ${PYTHON_EXECUTABLE} CUBAND_PYTHON)
+
+find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks fft filter)
+find_package(pybind11 REQUIRED)
+find_package(PkgConfig REQUIRED)

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/cuband/detection.h>
+#include <gnuradio/cuband/stage.h>
+
+#include <utility>
+
+namespace gr::cuband
+{
+
+/// From one frequency in Hz to a higher one, tuning included.
+using frequency_range = std::pair<double, double>;
+
+/// Which signals are reported. All of it can change while running.
+struct search_criteria {
+    /// Sets the threshold: false detections per sample of noise, 1e-30 to 1e-4.
+    double false_alarm_rate = 1e-9;
+    double min_snr_db = -100;
+    double min_bandwidth = 0; ///< Hz
+    double min_duration = 0;  ///< seconds
+    /// A signal whose centre lies in one of these is left out.
+    std::vector<frequency_range> ignored_ranges;
+};
+
+struct search_settings {
+    search_criteria criteria;
+    /// In one piece, 16 to 524,288. The default fits pdu_to_tagged_stream's default
+    /// buffer.
+    std::int64_t max_burst_samples = 4096;
+    std::int64_t spectrum_size = 1024;
+    double spectrum_rate =
+        20; ///< rows per second of the stream, at the first sample rate
+    bool spectrum_max_hold = false;
+};
+
+struct search_results {
+    std::vector<detection> detections;
+    std::vector<burst_piece> bursts;
+    /// Stretches that held more signals than the limit, so that the weakest were left
+    /// out.
+    std::uint64_t overloads = 0;
+};
+
+namespace search
+{
+class reporter;
+}
+
+namespace stage
+{
+
+/// Finds signals; its stream output is spectrum rows. See gr::cuband::wideband_search.
+class CUBAND_API wideband_search : public basic_stage
+{
+public:
+    /// \param real_samples the stream has no imaginary part, so only half the band counts
+    wideband_search(double sample_rate, double center_frequency,
+                    const search_settings& settings, bool real_samples);
+
+    search_criteria criteria() const;
+    /// Calls \p change on the criteria and, if they are valid then, applies them.
+    void change_criteria(const std::function<void(search_criteria&)>& change);
+    /// For sources that send no tags. Holds from the next batch on.
+    void set_center_frequency(double frequency);
+
+    /// \name For the thread that runs the stream
+    /// The note functions take samples that have not gone up yet, in order. Where one
+    /// returns true, the segment must end just before that sample.
+    /// @{
+    void extract_bursts(bool wanted);
+    bool note_center_frequency(std::uint64_t sample, double frequency);
+    bool note_sample_rate(std::uint64_t sample, double rate);
+    bool note_time(std::uint64_t sample, utc_time time);
+    search_results take_results();
+    /// @}
+
+    std::string name() const override { return "wideband_search"; }
+    stage_geometry geometry(const stream_format& input) const override;
+    std::unique_ptr<stage_runner> make_runner(const stage_site& site) const override;
+
+private:
+    std::shared_ptr<search::reporter> d_reporter;
+    basic_stage::sptr d_display;
+    bool d_real_samples;
+};
+
+} // namespace stage
+} // namespace gr::cuband

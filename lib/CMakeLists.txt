@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3f)
+find_package(Threads REQUIRED)
+
+# Everything below the blocks. It does without GNU Radio's headers, which nvcc need not see.
+add_library(cuband-engine OBJECT
+    device/cpu_queue.cc
+    device/device.cc
+    device/faults.cc
+    device/sample.cc
+    stages/dot.cc
+    stages/fft_filter.cc
+    stages/geometry.cc
+    stages/search/thresholds.cc
+    stages/search/tracker.cc
+    stages/search/tuning_log.cc
+    stages/search/reporter.cc
+    stages/taps.cc
+    stages/wideband_search.cc
+    stream/downloader.cc
+    stream/executor.cc
+    stream/input_window.cc
+    stream/pipeline.cc
+    stream/uploader.cc)
+cuband_add_kernels(cuband-engine
+    stages/channelizer.cu
+    stages/direct_fir.cu
+    stages/overlap_save.cu
+    stages/search/extractor.cu
+    stages/search/finder.cu
+    stages/search/noise_floor.cu
+    stages/search/seeds.cu
+    stages/search/spectrogram.cu
+    stages/spectrum.cu
+    stream/moves.cu)
+set_target_properties(cuband-engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(cuband-engine PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(cuband-engine PUBLIC Boost::headers Volk::volk Threads::Threads)
+
+if(CUBAND_CUDA)
+    target_sources(cuband-engine PRIVATE
+        device/cuda_device.cc
+        device/cuda_fft.cc
+        device/cuda_status.cc)
+    target_compile_definitions(cuband-engine PRIVATE CUBAND_WITH_CUDA)
+    target_link_libraries(cuband-engine PUBLIC CUDA::cudart CUDA::cufft)
+endif()
+
+add_library(cuband-blocks OBJECT
+    blocks/message_outlet.cc
+    blocks/output_ring.cc
+    blocks/presets.cc
+    blocks/stream_block.cc
+    blocks/wideband_search.cc
+    device/cpu_device.cc)
+set_target_properties(cuband-blocks PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(cuband-blocks PUBLIC
+    cuband-engine gnuradio::gnuradio-runtime gnuradio::gnuradio-fft PkgConfig::FFTW)
+
+add_library(gnuradio-cuband SHARED)
+target_include_directories(gnuradio-cuband PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(gnuradio-cuband
+    PUBLIC gnuradio::gnuradio-runtime
+    PRIVATE cuband-engine cuband-blocks)
+set_target_properties(gnuradio-cuband PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+install(TARGETS gnuradio-cuband)
+
+if(BUILD_TESTING)
+    add_subdirectory(tests)
+endif()

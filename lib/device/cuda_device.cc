@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "device/backends.h"
+#include "device/cuda_fft.h"
+#include "device/cuda_status.h"
+#include "device/faults.h"
+
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <thread>
+
+namespace gr::cuband
+{
+namespace
+{
+
+class cuda_event : public event
+{
+public:
+    cuda_event()
+    {
+        check(cudaEventCreateWithFlags(&handle, cudaEventDisableTiming),
+              "creating an event");
+    }
+    ~cuda_event() override { report(cudaEventDestroy(handle), "freeing an event"); }
+
+    bool done() override
+    {
+        const cudaError_t status = cudaEventQuery(handle);
+        if (status != cudaErrorNotReady)
+            check(status, "processing a batch");
+        return status == cudaSuccess;
+    }
+
+    // Spins: a sleeping thread wakes later than a typical transfer ends.
+    void wait_briefly() override
+    {
+        const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(5);
+        while (!done() && std::chrono::steady_clock::now() < end)
+            std::this_thread::yield();
+    }
+
+    cudaEvent_t handle = nullptr;
+};
+
+class cuda_queue : public queue
+{
+public:
+    cuda_queue()
+    {
+        check(cudaStreamCreateWithFlags(&d_stream, cudaStreamNonBlocking),
+              "creating a stream");
+    }
+    ~cuda_queue() override
+    {
+        report(cudaStreamSynchronize(d_stream), "ending a stream");
+        report(cudaStreamDestroy(d_stream), "freeing a stream");
+    }
+
+    void copy(void* to, const void* from, std::size_t bytes) override
+    {
+        fault_point(operation::copy);
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, d_stream), "copying");
+    }
+
+    void zero(void* to, std::size_t bytes) override
+    {
+        check(cudaMemsetAsync(to, 0, bytes, d_stream), "clearing memory");
+    }
+
+    void launch(std::function<void(void*)> work) override
+    {
+        fault_point(operation::launch);
+        work(d_stream);
+        check(cudaGetLastError(), "launching a kernel");
+    }
+
+    void record(event& point) override
+    {
+        check(cudaEventRecord(static_cast<cuda_event&>(point).handle, d_stream),
+              "recording an event");
+    }
+
+    void wait_for(event& point) override
+    {
+        check(cudaStreamWaitEvent(d_stream, static_cast<cuda_event&>(point).handle, 0),
+              "ordering streams");
+    }
+
+    void finish() override
+    {
+        check(cudaStreamSynchronize(d_stream), "processing a batch");
+    }
+
+private:
+    cudaStream_t d_stream = nullptr;
+};
+
+/// CUDA registers a range only once, yet a ring has a writer and any number of readers.
+class page_registry
+{
+public:
+    bool add(void* start, std::size_t bytes)
+    {
+        const std::lock_guard lock(d_mutex);
+        if (d_users.count(start) == 0 && !register_range(start, bytes))
+            return false;
+        ++d_users[start];
+        return true;
+    }
+
+    void remove(void* start)
+    {
+        const std::lock_guard lock(d_mutex);
+        if (--d_users[start] == 0) {
+            d_users.erase(start);
+            report(cudaHostUnregister(start), "unlocking a buffer");
+        }
+    }
+
+private:
+    static bool register_range(void* start, std::size_t bytes)
+    {
+        if (cudaHostRegister(start, bytes,
+                             cudaHostRegisterPortable | cudaHostRegisterMapped) !=
+            cudaSuccess) {
+            static_cast<void>(cudaGetLastError());
+            return false;
+        }
+        // Kernels are given the host's own addresses, which not every platform maps.
+        void* mapped = nullptr;
+        if (cudaHostGetDevicePointer(&mapped, start, 0) == cudaSuccess && mapped == start)
+            return true;
+        static_cast<void>(cudaGetLastError());
+        report(cudaHostUnregister(start), "unlocking a buffer");
+        return false;
+    }
+
+    std::mutex d_mutex;
+    std::map<void*, int> d_users;
+};
+
+class cuda_device : public device
+{
+public:
+    cuda_device(int index, device_info info) : d_index(index), d_info(std::move(info))
+    {
+        cuda_device::activate();
+    }
+
+    device_info info() const override { return d_info; }
+    bool is_gpu() const override { return true; }
+    void activate() const override { check(cudaSetDevice(d_index), "opening the GPU"); }
+
+    void write(void* to, const void* from, std::size_t bytes) override
+    {
+        check(
+            cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, cudaStreamPerThread),
+            "uploading a table");
+        check(cudaStreamSynchronize(cudaStreamPerThread), "uploading a table");
+    }
+
+    std::shared_ptr<void> lock_pages(void* start, std::size_t bytes) override
+    {
+        static const auto registry = std::make_shared<page_registry>();
+        if (!may_lock_pages() || !registry->add(start, bytes))
+            return nullptr;
+        return { start, [owner = registry](void* locked) { owner->remove(locked); } };
+    }
+
+    std::unique_ptr<queue> make_queue() override
+    {
+        return std::make_unique<cuda_queue>();
+    }
+    std::unique_ptr<event> make_event() override
+    {
+        return std::make_unique<cuda_event>();
+    }
+
+    std::unique_ptr<fft_plan> plan_fft(std::size_t size, std::size_t max_count,
+                                       fft_direction direction) override
+    {
+        fault_point(operation::plan);
+        return plan_cufft(*this, size, max_count, direction);
+    }
+
+protected:
+    std::shared_ptr<void> allocate_bytes(std::size_t bytes) override
+    {
+        void* raw = nullptr;
+        check(cudaMalloc(&raw, bytes), "allocating device memory");
+        std::shared_ptr<void> memory(
+            raw, [](void* unused) { report(cudaFree(unused), "freeing device memory"); });
+        check(cudaMemsetAsync(raw, 0, bytes, cudaStreamPerThread), "clearing memory");
+        check(cudaStreamSynchronize(cudaStreamPerThread), "clearing memory");
+        return memory;
+    }
+
+    std::shared_ptr<void> allocate_pinned_bytes(std::size_t bytes) override
+    {
+        fault_point(operation::allocate);
+        void* raw = nullptr;
+        check(cudaHostAlloc(&raw, bytes, cudaHostAllocPortable | cudaHostAllocMapped),
+              "allocating page-locked memory");
+        return { raw, [](void* unused) {
+                    report(cudaFreeHost(unused), "freeing page-locked memory");
+                } };
+    }
+
+private:
+    int d_index;
+    device_info d_info;
+};
+
+} // namespace
+
+gpu_survey survey_gpus()
+{
+    int driver = 0;
+    check(cudaDriverGetVersion(&driver), "looking for the driver");
+    if (driver == 0)
+        return { {}, "no NVIDIA driver is installed" };
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorNoDevice || status == cudaErrorStubLibrary) {
+        static_cast<void>(cudaGetLastError());
+        return { {}, "the NVIDIA driver shows no GPU" };
+    }
+    check(status, "looking for GPUs");
+
+    gpu_survey survey;
+    for (int index = 0; index < count; ++index) {
+        cudaDeviceProp properties{};
+        check(cudaGetDeviceProperties(&properties, index), "looking for GPUs");
+        survey.gpus.push_back({ "cuda:" + std::to_string(index), properties.name,
+                                properties.totalGlobalMem });
+    }
+    return survey;
+}
+
+std::unique_ptr<device> open_gpu(int index, const device_info& info)
+{
+    return std::make_unique<cuda_device>(index, info);
+}
+
+} // namespace gr::cuband

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/cuband/device.h>
+
+#include "device/backends.h"
+#include "device/faults.h"
+#include "device/refuse.h"
+
+#include <cstdlib>
+#include <regex>
+
+namespace gr::cuband
+{
+namespace
+{
+
+std::string environment(const char* name)
+{
+    const char* value = std::getenv(name);
+    return value == nullptr ? "" : value;
+}
+
+} // namespace
+
+#ifndef CUBAND_WITH_CUDA
+gpu_survey survey_gpus() { return { {}, "gr-cuband was built without CUDA" }; }
+
+std::unique_ptr<device> open_gpu(int /*index*/, const device_info& /*info*/)
+{
+    throw device_error(survey_gpus().why_none);
+}
+#endif
+
+bool may_lock_pages()
+{
+    return !fault_strikes(operation::lock_pages) &&
+           environment("CUBAND_PAGE_LOCK") != "0";
+}
+
+std::vector<device_info> devices()
+{
+    auto found = survey_gpus().gpus;
+    found.push_back(open_cpu()->info());
+    return found;
+}
+
+std::unique_ptr<device> device::open(const std::string& name)
+{
+    const std::string meaning_of_auto = environment("CUBAND_DEVICE");
+    const bool from_environment = name == "auto" && !meaning_of_auto.empty();
+    const std::string wanted = from_environment ? meaning_of_auto : name;
+    if (wanted == "cpu")
+        return open_cpu();
+
+    std::smatch parts;
+    if (!std::regex_match(wanted, parts, std::regex("auto|cuda(?::([0-9]{1,4}))?")))
+        refuse("cuband", from_environment ? "CUBAND_DEVICE" : "device",
+               std::quoted(wanted), "auto, cpu, cuda or cuda:N");
+
+    const gpu_survey survey = survey_gpus();
+    if (survey.gpus.empty() && wanted == "auto") {
+        auto cpu = open_cpu();
+        cpu->d_fallback_reason = survey.why_none;
+        return cpu;
+    }
+    if (survey.gpus.empty())
+        throw device_error("device is \"" + wanted + "\", but " + survey.why_none +
+                           ". Use \"cpu\" or \"auto\" to run without a GPU.");
+    const int index = parts[1].matched ? std::stoi(parts[1]) : 0;
+    if (index >= static_cast<int>(survey.gpus.size()))
+        throw device_error("device is \"" + wanted + "\", but the last GPU is " +
+                           survey.gpus.back().id + ". cuband.devices() lists them.");
+    return open_gpu(index, survey.gpus[index]);
+}
+
+std::shared_ptr<void> device::allocate_counted(std::size_t bytes)
+{
+    if (bytes == 0)
+        return nullptr;
+    fault_point(operation::allocate);
+    if (d_memory_limit != 0 && memory_in_use() + bytes > d_memory_limit)
+        throw out_of_memory(std::to_string(bytes) + " more bytes are needed beside the " +
+                            std::to_string(memory_in_use()) +
+                            " in use, and max_memory is " +
+                            std::to_string(d_memory_limit));
+    auto memory = allocate_bytes(bytes);
+    *d_memory_in_use += bytes;
+    return { memory.get(), [memory, bytes, in_use = d_memory_in_use](void*) mutable {
+                memory.reset();
+                *in_use -= bytes;
+            } };
+}
+
+} // namespace gr::cuband

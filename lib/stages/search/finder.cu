@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stages/search/finder.h"
+
+#include "stages/search/footprint.h"
+#include "stages/search/kinship.h"
+
+namespace gr::cuband::search
+{
+
+struct finder_workspace {
+    window_mask mask;
+    known_signal known[max_sightings];
+};
+
+namespace
+{
+
+constexpr int max_rounds = 4 * max_sightings;
+/// A box with less is noise at the scale that resolves it, whatever its seed said.
+constexpr float least_evidence = 10;
+
+/// Takes the strongest seed, fits its box, masks what that explains, and starts again.
+class window_search
+{
+public:
+    CUBAND_SHARED window_search(const scene& view, seed_list& list, known_signal* known,
+                                const seed_thresholds& thresholds, cell_total* storage)
+        : d_view(view),
+          d_seeds(list.seeds),
+          d_seed_count(list.count),
+          d_known(known),
+          d_thresholds(thresholds),
+          d_storage(storage)
+    {
+    }
+
+    CUBAND_SHARED void run(window_report& report)
+    {
+        if (d_seed_count > 0)
+            clear_mask();
+        for (int round = 0; round < max_rounds && d_count < max_sightings; ++round) {
+            const seed strongest = take_strongest();
+            if (strongest.score == 0)
+                break;
+            // Tiles know the floor only roughly, and nothing of the mask.
+            if (rescored(strongest) > 0)
+                examine(strongest);
+        }
+        write(report);
+    }
+
+private:
+    CUBAND_SHARED void clear_mask() const
+    {
+        struct alignas(16) word {
+            std::uint64_t halves[2];
+        };
+        auto* words = reinterpret_cast<word*>(&d_view.mask);
+        for (int i = d_view.all.lane(); i < int(sizeof(window_mask) / sizeof(word));
+             i += d_view.all.lanes())
+            words[i] = {};
+        d_view.all.sync();
+    }
+
+    CUBAND_SHARED static patch patch_of(const seed& one)
+    {
+        return { one.scale(),
+                 { one.frame(), one.frame() + one.frames() },
+                 { one.bin(), one.bin() + one.bins() } };
+    }
+
+    // Ties go by place, so the order in which the list was filled does not matter. A seed
+    // is only ever touched by the one lane that its index gives it to.
+    CUBAND_SHARED seed take_strongest()
+    {
+        unsigned long long mine = 0;
+        int index = 0;
+        for (int i = d_view.all.lane(); i < d_seed_count; i += d_view.all.lanes()) {
+            if (const auto key = same_bits<unsigned long long>(d_seeds[i]); key > mine) {
+                mine = key;
+                index = i;
+            }
+        }
+        const unsigned long long best = d_view.all.max(mine);
+        if (mine == best && best != 0)
+            d_seeds[index] = {};
+        return same_bits<seed>(best);
+    }
+
+    /// The seed's score from its cells, or 0 if that is under the threshold.
+    CUBAND_SHARED float rescored(const seed& one) const
+    {
+        const patch area = patch_of(one);
+        float total = 0;
+        for (int frame = area.frames.first; frame < area.frames.end; ++frame) {
+            for (int bin = area.bins.first; bin < area.bins.end; ++bin) {
+                const float ratio = d_view.ratio(area.scale, frame, bin);
+                const float bar = d_view.bar(area.scale, frame, bin);
+                total += bar == 0 ? ratio : most(ratio / bar, 1.F);
+            }
+        }
+        const float score = total / seed_cells;
+        return score > d_thresholds.of_shape[one.shape()] * d_view.model.doubt ? score
+                                                                               : 0;
+    }
+
+    CUBAND_SHARED void examine(const seed& start)
+    {
+        const fitted_box fit = box_fit(d_view, d_storage).grow(patch_of(start));
+        if (fit.evidence < least_evidence)
+            return;
+        const verdict family = kinship(d_view, fit, d_storage).among(d_known, d_count);
+        const known_signal entry =
+            family.kind == relation::none
+                ? known_signal{ fit, fit.box.snr(), fit.from, fit.to }
+                : joined(d_known[family.parent], fit, family.kind);
+        const int place = family.kind == relation::none ? d_count++ : family.parent;
+        d_view.all.sync();
+        if (d_view.all.lane() == 0)
+            d_known[place] = entry;
+        d_view.all.sync();
+        explain(fit);
+    }
+
+    /// A part widens the signal only if it holds a share of its power worth naming.
+    CUBAND_SHARED static known_signal joined(known_signal parent, const fitted_box& child,
+                                             relation kind)
+    {
+        sighting& box = parent.fit.box;
+        if (child.box.energy > (kind == relation::part ? 0.02F : 0.03F) * box.energy) {
+            box.low = least(box.low, child.box.low);
+            box.high = most(box.high, child.box.high);
+            box.energy += child.box.energy;
+        }
+        parent.reach_low = least(parent.reach_low, child.from);
+        parent.reach_high = most(parent.reach_high, child.to);
+        return parent;
+    }
+
+    CUBAND_SHARED void explain(const fitted_box& fit)
+    {
+        for (int scale = 0; scale < scales; ++scale) {
+            const footprint print(d_view, fit, scale);
+            print.mark(d_view);
+            for (int i = d_view.all.lane(); i < d_seed_count; i += d_view.all.lanes()) {
+                const seed one = d_seeds[i];
+                if (one.score == 0 || one.scale() != scale)
+                    continue;
+                const patch area = patch_of(one);
+                if (!print.touches(area))
+                    continue;
+                const bool inside = print.core.frames.holds(area.frames) &&
+                                    print.core.bins.holds(area.bins);
+                const float score = inside ? 0 : rescored(one);
+                d_seeds[i] = score > 0 ? seed{ one.place, score } : seed{};
+            }
+        }
+    }
+
+    CUBAND_SHARED void write(window_report& report) const
+    {
+        int left = 0;
+        for (int i = d_view.all.lane(); i < d_seed_count; i += d_view.all.lanes())
+            left += int(d_seeds[i].score > 0);
+        left = d_view.all.sum(left);
+        if (d_view.all.lane() != 0)
+            return;
+        int count = 0;
+        for (int i = 0; i < d_count; ++i) {
+            const sighting box = d_known[i].fit.box;
+            if (box.end > window_samples / 4 && box.start < 3 * window_samples / 4)
+                report.sightings[count++] = box;
+        }
+        report.count = count;
+        report.unexamined = left;
+    }
+
+    const scene& d_view;
+    seed* d_seeds;
+    int d_seed_count;
+    known_signal* d_known;
+    int d_count = 0;
+    const seed_thresholds& d_thresholds;
+    cell_total* d_storage;
+};
+
+struct finder_kernel {
+    static constexpr int lanes = finder_lanes;
+    struct scratch {
+        noise_model model;
+        cell_total profiles[2 * profile_length];
+    };
+
+    const chunk* chunks;
+    const noise_model* models;
+    seed_list* lists;
+    finder_workspace* workspaces;
+    window_report* reports;
+    seed_thresholds thresholds;
+    bool real_samples;
+
+    CUBAND_SHARED void operator()(finder_team all, scratch& shared, int window) const
+    {
+        const auto* from = reinterpret_cast<const float*>(models + window);
+        for (int i = all.lane(); i < int(sizeof(noise_model) / sizeof(float));
+             i += all.lanes())
+            reinterpret_cast<float*>(&shared.model)[i] = from[i];
+        all.sync();
+        const scene view{ all, chunks + window, shared.model, workspaces[window].mask,
+                          real_samples };
+        window_search(view, lists[window], workspaces[window].known, thresholds,
+                      shared.profiles)
+            .run(reports[window]);
+        if (all.lane() == 0)
+            lists[window].count = 0;
+    }
+};
+
+} // namespace
+
+finder::finder(device& on, std::size_t max_windows, bool real_samples)
+    : d_seeds(on.allocate<seed_list>(max_windows)),
+      d_workspaces(on.allocate<finder_workspace>(max_windows)),
+      d_real_samples(real_samples)
+{
+}
+
+void finder::find(queue& on, const chunk* chunks, const noise_model* models,
+                  const seed_thresholds& thresholds, window_report* reports,
+                  std::size_t windows)
+{
+    find_seeds(on, chunks, models, d_seeds.data(), windows, thresholds, d_real_samples);
+    for_each_team(on, windows,
+                  finder_kernel{ chunks, models, d_seeds.data(), d_workspaces.data(),
+                                 reports, thresholds, d_real_samples });
+}
+
+void finder::reset(queue& on)
+{
+    on.zero(d_seeds.data(), d_seeds.size() * sizeof(seed_list));
+}
+
+} // namespace gr::cuband::search

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stages/search/spectrogram.h"
+
+namespace gr::cuband::search
+{
+namespace
+{
+
+template <class T, int Count>
+struct alignas(sizeof(T) * Count) packed {
+    T at[Count];
+};
+
+/// The median of the frames' means, which a burst at 0 Hz does not pull.
+struct dc_kernel {
+    static constexpr int scale = 1;
+    static constexpr int lanes = chunk_samples / size_of(scale);
+    struct scratch {
+        float part[2][lanes];
+    };
+
+    const cf32* spectra;
+    chunk* chunks;
+    int frames;
+
+    CUBAND_SHARED void operator()(team<lanes> all, scratch& means, int index) const
+    {
+        int usable = 0;
+        for (int i = all.lane(); i < lanes; i += all.lanes()) {
+            const int frame = index * lanes + i;
+            const cf32* bins = spectra + std::size_t(frame) * size_of(scale);
+            const bool sound =
+                frame < frames && power(bins[0]) < 1e32F && power(bins[1]) > 0;
+            means.part[0][i] = sound ? bins[0].re / size_of(scale) : INFINITY;
+            means.part[1][i] = sound ? bins[0].im / size_of(scale) : INFINITY;
+            usable += int(sound);
+        }
+        usable = all.sum(usable);
+        all.sync();
+        const cf32 median{ ranked(all, means.part[0], lanes, usable / 2),
+                           ranked(all, means.part[1], lanes, usable / 2) };
+        if (all.lane() == 0)
+            chunks[index].dc_offset = usable == 0 ? cf32{} : median;
+    }
+};
+
+/// Tapers in the frequency domain, so that the FFT can read the samples where they lie.
+/// The taper is flat but for the ends of the frame: it keeps 77% of the information where
+/// a Hann window keeps 51%, and its leakage falls as fast. A thread makes four cells.
+struct cell_kernel {
+    const cf32* spectra;
+    chunk* chunks;
+    int scale;
+    int frames;
+
+    CUBAND_SHARED void operator()(int index, int quad) const
+    {
+        const int size = size_of(scale);
+        const int place = 4 * quad;
+        const int frame = (index * chunk_samples + place) >> size_bits(scale);
+        packed<cell, 4> cells{};
+        if (frame < frames)
+            taper(spectra + std::size_t(frame) * size, place + size / 2,
+                  chunks[index].dc_offset * float(size), cells);
+        *reinterpret_cast<packed<cell, 4>*>(chunks[index].cells[scale] + place) = cells;
+    }
+
+    CUBAND_SHARED void taper(const cf32* bins, int first, cf32 dc,
+                             packed<cell, 4>& cells) const
+    {
+        const int size = size_of(scale);
+        cf32 x[12];
+        CUBAND_UNROLL
+        for (int i = 0; i < 12; i += 2) {
+            const int bin = (first + i - 4) & (size - 1);
+            const auto pair = *reinterpret_cast<const packed<cf32, 2>*>(bins + bin);
+            x[i] = i % 4 == 0 && bin == 0 ? pair.at[0] - dc : pair.at[0];
+            x[i + 1] = pair.at[1];
+        }
+        // Digital silence is any constant, and a constant has nothing outside bin 0.
+        if (power(x[3]) + power(x[5]) + power(x[6]) + power(x[7]) == 0)
+            return;
+        const float unit = 1 / (172.F * float(size)); // 172: the weights' squares
+        CUBAND_UNROLL
+        for (int i = 4; i < 8; ++i) {
+            const cf32 sum = x[i] * 12.F - (x[i - 1] + x[i + 1]) * 3.F -
+                             (x[i - 2] + x[i + 2]) * 2.F - (x[i - 3] + x[i + 3]);
+            cells.at[i - 4] = to_cell(power(sum) * unit);
+        }
+    }
+};
+
+/// A thread reads 8 bins of 16 frames and writes the 8 tiles of each shape in them.
+struct tile_kernel {
+    chunk* chunks;
+
+    CUBAND_SHARED void operator()(int row, int patch) const
+    {
+        chunk& here = chunks[row / scales];
+        const int scale = row % scales;
+        const int size = size_of(scale);
+        const int first_bin = patch * 8 & (size - 1);
+        const int first_frame = (patch * 8 >> size_bits(scale)) * 16;
+
+        float sums[tile_shapes][8] = {};
+        CUBAND_UNROLL
+        for (int frame = 0; frame < 16; ++frame) {
+            const auto cells = *reinterpret_cast<const packed<cell, 8>*>(
+                here.cells[scale] + (first_frame + frame) * size + first_bin);
+            float part[8];
+            CUBAND_UNROLL
+            for (int i = 0; i < 8; ++i)
+                part[i] = power_of(cells.at[i]);
+            add<0>(part, sums[0], frame);
+            add<1>(part, sums[1], frame);
+            add<2>(part, sums[2], frame);
+            add<3>(part, sums[3], frame);
+        }
+        CUBAND_UNROLL
+        for (int shape = 0; shape < tile_shapes; ++shape) {
+            const int across = 8 >> shape;
+            float* to = here.tiles[scale][shape] + (first_bin >> shape);
+            CUBAND_UNROLL
+            for (int i = 0; i < 8; ++i)
+                to[((first_frame >> (4 - shape)) + i / across) * (size >> shape) +
+                   i % across] = sums[shape][i];
+        }
+    }
+
+    /// Adds a frame's \p part to the tiles of one shape, then pairs it up for the next.
+    template <int Shape>
+    CUBAND_SHARED static void add(float* part, float* tiles, int frame)
+    {
+        constexpr int across = 8 >> Shape;
+        CUBAND_UNROLL
+        for (int i = 0; i < across; ++i)
+            tiles[(frame >> (4 - Shape)) * across + i] += part[i];
+        CUBAND_UNROLL
+        for (int i = 0; i < across / 2; ++i)
+            part[i] = part[2 * i] + part[2 * i + 1];
+    }
+};
+
+/// The level of a band in a slab: the mean of its 16 frames, without those that a burst
+/// lifts far above the others.
+struct level_kernel {
+    static constexpr int scale = 1;
+    chunk* chunks;
+
+    CUBAND_SHARED void operator()(int row, int band) const
+    {
+        chunk& here = chunks[row / chunk_slabs];
+        const int slab = row % chunk_slabs;
+        float frames[16];
+        std::uint32_t exponents = 0;
+        int sound = 0;
+        CUBAND_UNROLL
+        for (int i = 0; i < 16; ++i) {
+            const auto cells = *reinterpret_cast<const packed<cell, 4>*>(
+                here.cells[scale] + (slab * 16 + i) * size_of(scale) + band * 4);
+            frames[i] = power_of(cells.at[0]) + power_of(cells.at[1]) +
+                        power_of(cells.at[2]) + power_of(cells.at[3]);
+            exponents += same_bits<std::uint32_t>(frames[i]) >> 4;
+            sound += int(frames[i] > 0);
+        }
+        // The bits of a float are close to its logarithm, so this is the geometric mean.
+        const float typical = same_bits<float>(exponents / most(sound, 1) << 4);
+        float total = 0;
+        int kept = 0;
+        CUBAND_UNROLL
+        for (const float each : frames) {
+            const bool keep = each > 0 && each < 4.5F * typical;
+            total += keep ? each : 0;
+            kept += int(keep);
+        }
+        // A thinly filled slab is marked by its sign: it serves only if there is no
+        // other.
+        const float level = total / float(4 * most(kept, 1));
+        here.levels[slab][band] = sound >= 12 ? level : -level;
+    }
+};
+
+} // namespace
+
+spectrogram::spectrogram(device& on, std::size_t max_chunks)
+    : d_spectra(on.allocate<cf32>(max_chunks * chunk_samples))
+{
+    for (int scale = 0; scale < scales; ++scale)
+        d_ffts.at(scale) = on.plan_fft(size_of(scale), d_spectra.size() / size_of(scale),
+                                       fft_direction::forward);
+}
+
+void spectrogram::compute(queue& on, const cf32* from, std::size_t samples, chunk* to,
+                          std::size_t count)
+{
+    for (const int scale : { dc_kernel::scale, 0, finest }) {
+        const auto frames = int(samples / size_of(scale));
+        d_ffts.at(scale)->run(on, from, d_spectra.data(), frames);
+        if (scale == dc_kernel::scale)
+            for_each_team(on, count, dc_kernel{ d_spectra.data(), to, frames });
+        for_each(on, count, chunk_samples / 4,
+                 cell_kernel{ d_spectra.data(), to, scale, frames });
+    }
+    for_each(on, count * scales, chunk_samples / 128, tile_kernel{ to });
+    for_each(on, count * chunk_slabs, bands, level_kernel{ to });
+}
+
+} // namespace gr::cuband::search

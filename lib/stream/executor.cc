@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stream/executor.h"
+
+#include "device/refuse.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gr::cuband
+{
+namespace
+{
+
+std::unique_ptr<device> open_device(const block_options& options)
+{
+    if (options.max_memory < 0)
+        refuse("cuband", "max_memory", options.max_memory,
+               "a number of bytes, or 0 for no cap");
+    auto opened = device::open(options.device);
+    opened->set_memory_limit(options.max_memory);
+    return opened;
+}
+
+/// Runs every step even if some throw, and returns the first failure.
+std::exception_ptr
+attempt_all(std::initializer_list<std::function<void()>> steps) noexcept
+{
+    std::exception_ptr first_failure;
+    for (const auto& step : steps) {
+        try {
+            step();
+        } catch (...) {
+            if (!first_failure)
+                first_failure = std::current_exception();
+        }
+    }
+    return first_failure;
+}
+
+} // namespace
+
+executor::executor(const std::vector<basic_stage::sptr>& stages,
+                   const block_options& options, bool to_ports)
+    : d_device(open_device(options)),
+      d_tuning(d_device->is_gpu() ? gpu_tuning() : cpu_tuning()),
+      d_compute(d_device->make_queue()),
+      d_pipeline(*d_device, *d_compute, stages,
+                 { parse_sample_type(options.input_format) }),
+      d_uploader(*d_device, d_tuning.piece_bytes),
+      d_downloader(*d_device, d_pipeline.output(), to_ports)
+{
+    for (auto& each : d_slots) {
+        each.computed = d_device->make_event();
+        each.returned = d_device->make_event();
+    }
+    fit_into_memory(wanted_batch(to_ports));
+    warm_up();
+    d_stats.device = d_device->info().id;
+    d_stats.device_name = d_device->info().name;
+}
+
+// The queue must be idle before the memory that it works on goes.
+executor::~executor()
+{
+    attempt_all({ [this] { d_device->activate(); }, [this] { d_compute->finish(); } });
+}
+
+std::size_t executor::wanted_batch(bool to_ports) const
+{
+    const stream_format& output = d_pipeline.output();
+    const std::size_t output_bytes = std::max(
+        d_tuning.output_bytes, to_ports ? output.width * d_tuning.port_bytes : 0);
+    const std::size_t output_items =
+        std::max<std::size_t>(1, output_bytes / output.item_bytes());
+
+    std::size_t batch = d_tuning.batch_bytes / d_pipeline.input().item_bytes();
+    if (to_ports)
+        batch = std::max(batch, output_bytes / sizeof(cf32));
+    batch = d_pipeline.suitable_batch(std::max<std::size_t>(1, batch));
+    const std::size_t shortest = d_pipeline.suitable_batch(1);
+    while (batch > shortest && d_pipeline.most_outputs(batch) > output_items)
+        batch = std::max(shortest, batch / 2);
+    return batch;
+}
+
+void executor::fit_into_memory(std::size_t batch)
+{
+    for (;; batch /= 2) {
+        // Keep room for a setter's second runner, unless batches get absurd for it.
+        const bool keep_room =
+            d_pipeline.may_rebuild() && d_device->memory_limit() != 0 && batch > 4096;
+        try {
+            allocate(batch);
+            if (!keep_room || d_device->memory_in_use() <= d_device->memory_limit() / 2)
+                return;
+        } catch (const out_of_memory& error) {
+            if (batch == 1 && d_device->memory_limit() == 0)
+                throw;
+            if (batch == 1)
+                refuse("cuband", "max_memory", d_device->memory_limit(),
+                       std::string("larger: even in the smallest batch, ") +
+                           error.what());
+        }
+        d_pipeline.release();
+        for (auto& each : d_slots) {
+            each.input = {};
+            each.output = {};
+        }
+    }
+}
+
+void executor::allocate(std::size_t batch)
+{
+    d_max_batch = batch;
+    d_downloader.allocate(max_batch_outputs());
+    for (auto& each : d_slots) {
+        each.input =
+            d_device->allocate<std::byte>(batch * d_pipeline.input().item_bytes());
+        each.output = d_device->allocate<std::byte>(max_batch_outputs() *
+                                                    d_pipeline.output().item_bytes());
+    }
+    d_pipeline.allocate(batch, d_slots.size());
+}
+
+// CUDA loads a kernel on its first launch. That takes time, and fails if the build has no
+// code for the card; both belong in the constructor.
+void executor::warm_up()
+{
+    if (!d_device->is_gpu())
+        return;
+    slot& first = d_slots.front();
+    d_pipeline.run(first.input.data(), d_max_batch, first.output.data(), 0, true);
+    d_compute->finish();
+}
+
+std::size_t executor::input_ring_items() const
+{
+    return std::max<std::size_t>(4, d_tuning.input_ring_bytes /
+                                        d_pipeline.input().item_bytes());
+}
+
+void executor::start(const ring& input, const std::vector<ring>& outputs)
+{
+    d_device->activate();
+    d_oldest = d_next = d_filled = d_launched_outputs = d_finished = 0;
+    d_uploader.start(input);
+    d_downloader.start(outputs);
+    d_pipeline.reset();
+
+    const bool mixed =
+        d_downloader.connected() && d_uploader.staged() != d_downloader.staged();
+    const std::lock_guard lock(d_stats_mutex);
+    d_stats.transfer = mixed ? "mixed" : d_uploader.staged() ? "staged" : "page-locked";
+    d_accounted_until = clock::now();
+    d_was_busy = false;
+}
+
+void executor::stop()
+{
+    account_time();
+    {
+        const std::lock_guard lock(d_stats_mutex);
+        d_accounted_until.reset();
+    }
+    if (const auto failure = attempt_all(
+            { [this] { d_device->activate(); }, [this] { d_uploader.stop(); },
+              [this] { d_compute->finish(); }, [this] { d_downloader.stop(); } }))
+        std::rethrow_exception(failure);
+}
+
+bool executor::advance(std::uint64_t available, std::uint64_t writable, bool ends_segment)
+{
+    d_uploader.poll();
+    retire_batches();
+    bool ended = false;
+    while (!ended && d_next - d_oldest < d_slots.size()) {
+        if (d_filled == 0)
+            d_filling_since = clock::now();
+        std::byte* const free = d_slots[d_next % d_slots.size()].input.data() +
+                                d_filled * d_pipeline.input().item_bytes();
+        d_filled +=
+            d_uploader.send(free, std::min(available - taken(), d_max_batch - d_filled));
+
+        const bool last = ends_segment && taken() == available;
+        const bool fits =
+            !d_downloader.connected() || d_pipeline.outputs_after(taken()) <= writable;
+        if (!fits || !(last || worth_launching(available)))
+            break;
+        launch(last);
+        ended = last;
+    }
+    account_time();
+    return ended;
+}
+
+bool executor::worth_launching(std::uint64_t available) const
+{
+    if (d_filled == d_max_batch)
+        return true;
+    if (d_filled == 0 || d_oldest != d_next)
+        return false;
+    const bool starved = taken() == available && !d_uploader.busy();
+    return starved || clock::now() - d_filling_since > tuning::longest_wait;
+}
+
+void executor::launch(bool ends_segment)
+{
+    const std::size_t index = d_next % d_slots.size();
+    slot& next = d_slots[index];
+    const std::uint64_t end =
+        d_downloader.connected() ? d_pipeline.outputs_after(taken()) : 0;
+    next.inputs = std::exchange(d_filled, 0);
+    next.outputs = { index, d_launched_outputs, end - d_launched_outputs };
+    d_launched_outputs = end;
+
+    d_uploader.precede(*d_compute);
+    d_pipeline.run(next.input.data(), next.inputs,
+                   d_downloader.connected() ? next.output.data() : nullptr, index,
+                   ends_segment);
+    d_compute->record(*next.computed);
+    d_downloader.fetch(next.output.data(), next.outputs, *next.computed, *next.returned);
+    ++d_next;
+}
+
+void executor::retire_batches()
+{
+    while (d_oldest != d_next) {
+        const slot& oldest = d_slots[d_oldest % d_slots.size()];
+        if (!oldest.returned->done())
+            return;
+        d_downloader.complete(oldest.outputs);
+        const std::size_t side_bytes = d_pipeline.collect(oldest.outputs.slot);
+        d_finished += oldest.outputs.items;
+        ++d_oldest;
+
+        const std::lock_guard lock(d_stats_mutex);
+        ++d_stats.batches;
+        d_stats.items_in += oldest.inputs;
+        d_stats.items_out += oldest.outputs.items;
+        d_stats.bytes_up += oldest.inputs * d_pipeline.input().item_bytes();
+        d_stats.bytes_down +=
+            oldest.outputs.items * d_pipeline.output().item_bytes() + side_bytes;
+    }
+}
+
+void executor::wait_briefly()
+{
+    if (d_uploader.busy())
+        d_uploader.wait_briefly();
+    else if (d_oldest != d_next)
+        d_slots[d_oldest % d_slots.size()].returned->wait_briefly();
+}
+
+void executor::account_time()
+{
+    const std::lock_guard lock(d_stats_mutex);
+    if (!d_accounted_until)
+        return;
+    const auto now = clock::now();
+    d_running_time += now - *d_accounted_until;
+    if (d_was_busy)
+        d_busy_time += now - *d_accounted_until;
+    d_accounted_until = now;
+    d_was_busy = in_flight();
+}
+
+block_stats executor::stats() const
+{
+    const std::lock_guard lock(d_stats_mutex);
+    block_stats current = d_stats;
+    current.device_memory = d_device->memory_in_use();
+    const auto open =
+        d_accounted_until ? clock::now() - *d_accounted_until : clock::duration{};
+    const auto running = d_running_time + open;
+    const auto busy = d_was_busy ? d_busy_time + open : d_busy_time;
+    if (running.count() > 0)
+        current.busy = double(busy.count()) / double(running.count());
+    return current;
+}
+
+} // namespace gr::cuband

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/cuband/options.h>
+
+#include "stream/downloader.h"
+#include "stream/pipeline.h"
+#include "stream/uploader.h"
+
+#include <optional>
+
+namespace gr::cuband
+{
+
+/*!
+ * \brief Moves a stream from a host ring through a pipeline into host rings.
+ *
+ * Upload, compute and download each have a queue and overlap. Uploads gather in a slot,
+ * which runs as one batch when it is full or the device would otherwise idle. All
+ * positions count items from the start of the stream. One thread drives it; only stats()
+ * may be called from others.
+ */
+class executor
+{
+public:
+    executor(const std::vector<basic_stage::sptr>& stages, const block_options& options,
+             bool to_ports);
+    ~executor();
+    executor(const executor&) = delete;
+    executor& operator=(const executor&) = delete;
+
+    const device& where() const { return *d_device; }
+    const pipeline& stages() const { return d_pipeline; }
+    std::size_t input_ring_items() const;
+    std::size_t max_batch_outputs() const { return d_pipeline.most_outputs(d_max_batch); }
+
+    /// Begins a new stream. With no \p outputs the output is not computed.
+    void start(const ring& input, const std::vector<ring>& outputs);
+    /// Drops what is in flight. On return, even by exception, no ring is in use.
+    void stop();
+
+    /*!
+     * \brief Does all that can be done without waiting.
+     * \param available the input reaches this far
+     * \param writable the output may reach this far
+     * \param ends_segment the stream ends or breaks at \p available
+     * \return whether the batch that ends the segment was queued
+     */
+    bool advance(std::uint64_t available, std::uint64_t writable, bool ends_segment);
+    /// Waits a moment for what is in flight.
+    void wait_briefly();
+
+    std::uint64_t taken() const { return d_uploader.sent(); }
+    std::uint64_t released() const { return d_uploader.released(); }
+    /// The output is in the rings up to here.
+    std::uint64_t finished() const { return d_finished; }
+    std::uint64_t batches_finished() const { return d_oldest; }
+    bool in_flight() const { return d_uploader.busy() || d_oldest != d_next; }
+    /// All that was taken has come through.
+    bool idle() const { return !in_flight() && d_filled == 0; }
+
+    block_stats stats() const;
+
+private:
+    using clock = std::chrono::steady_clock;
+
+    struct slot {
+        buffer<std::byte> input;
+        buffer<std::byte> output;
+        std::unique_ptr<event> computed;
+        std::unique_ptr<event> returned;
+        std::size_t inputs = 0;
+        downloader::load outputs;
+    };
+
+    std::size_t wanted_batch(bool to_ports) const;
+    void fit_into_memory(std::size_t batch);
+    void allocate(std::size_t batch);
+    void warm_up();
+    bool worth_launching(std::uint64_t available) const;
+    void launch(bool ends_segment);
+    void retire_batches();
+    void account_time();
+
+    std::unique_ptr<device> d_device;
+    tuning d_tuning;
+    std::unique_ptr<queue> d_compute;
+    pipeline d_pipeline;
+    std::array<slot, tuning::slots> d_slots;
+    uploader d_uploader;
+    downloader d_downloader;
+    std::size_t d_max_batch = 0;
+
+    std::uint64_t d_oldest = 0; // batch in flight
+    std::uint64_t d_next = 0;   // batch being filled
+    std::size_t d_filled = 0;
+    clock::time_point d_filling_since;
+    std::uint64_t d_launched_outputs = 0;
+    std::uint64_t d_finished = 0;
+
+    mutable std::mutex d_stats_mutex;
+    block_stats d_stats;
+    std::optional<clock::time_point> d_accounted_until; // set while running
+    bool d_was_busy = false;
+    clock::duration d_running_time{};
+    clock::duration d_busy_time{};
+};
+
+} // namespace gr::cuband

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stream/moves.h"
+
+#include <gnuradio/cuband/kernel.h>
+
+#include <type_traits>
+
+namespace gr::cuband
+{
+namespace
+{
+
+template <class Part>
+struct alignas(2 * sizeof(Part)) iq {
+    Part i;
+    Part q;
+};
+
+CUBAND_SHARED float full_scale(float value) { return value; }
+CUBAND_SHARED float full_scale(std::int16_t value)
+{
+    return float(value) * (1 / 32768.F);
+}
+CUBAND_SHARED float full_scale(std::int8_t value) { return float(value) * (1 / 128.F); }
+CUBAND_SHARED float full_scale(std::uint8_t value)
+{
+    return (float(value) - 127.5F) * (1 / 127.5F);
+}
+
+template <class Part>
+CUBAND_SHARED cf32 full_scale(iq<Part> value)
+{
+    return { full_scale(value.i), full_scale(value.q) };
+}
+
+template <class Packed, class Sample>
+struct unpack_kernel {
+    const Packed* from;
+    Sample* to;
+
+    CUBAND_SHARED void operator()(int /*row*/, int index) const
+    {
+        if constexpr (std::is_same_v<Sample, cf32>)
+            to[index] = to_complex(full_scale(from[index]));
+        else
+            to[index] = full_scale(from[index]);
+    }
+};
+
+template <class Packed, class Sample = cf32>
+void unpack_as(queue& on, const void* from, void* to, std::size_t count)
+{
+    for_each(on, 1, count,
+             unpack_kernel<Packed, Sample>{ static_cast<const Packed*>(from),
+                                            static_cast<Sample*>(to) });
+}
+
+// Neighbouring threads write neighbouring items of one port: those writes cross the link.
+template <class Word>
+struct scatter_kernel {
+    const Word* from;
+    const ring* rings;
+    std::size_t width;
+    std::uint64_t first_item;
+
+    CUBAND_SHARED void operator()(int port, int item) const
+    {
+        reinterpret_cast<Word*>(rings[port].at(first_item))[item] =
+            from[item * width + port];
+    }
+};
+
+} // namespace
+
+void unpack(queue& on, const void* from, sample_type from_type, void* to,
+            sample_type to_type, std::size_t count)
+{
+    const bool stays_real = !is_complex(to_type);
+    switch (from_type) {
+    case sample_type::cf32:
+        return unpack_as<iq<float>>(on, from, to, count);
+    case sample_type::cs16:
+        return unpack_as<iq<std::int16_t>>(on, from, to, count);
+    case sample_type::cs8:
+        return unpack_as<iq<std::int8_t>>(on, from, to, count);
+    case sample_type::cu8:
+        return unpack_as<iq<std::uint8_t>>(on, from, to, count);
+    case sample_type::f32:
+        return stays_real ? unpack_as<float, float>(on, from, to, count)
+                          : unpack_as<float>(on, from, to, count);
+    case sample_type::s16:
+        return stays_real ? unpack_as<std::int16_t, float>(on, from, to, count)
+                          : unpack_as<std::int16_t>(on, from, to, count);
+    }
+}
+
+void scatter(queue& on, const void* from, const stream_format& format, std::size_t items,
+             const ring* rings, std::uint64_t first_item)
+{
+    const auto deal = [&](auto word) {
+        using word_type = decltype(word);
+        for_each(on, format.width, items,
+                 scatter_kernel<word_type>{ static_cast<const word_type*>(from), rings,
+                                            format.width, first_item });
+    };
+    switch (sample_bytes(format.type)) {
+    case 2:
+        return deal(std::uint16_t{});
+    case 4:
+        return deal(std::uint32_t{});
+    default:
+        return deal(cf32{});
+    }
+}
+
+} // namespace gr::cuband

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stream/pipeline.h"
+
+#include "stream/input_window.h"
+#include "stream/moves.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+namespace gr::cuband
+{
+
+/// One stage at its place in the row.
+class pipeline::link : public stage_host
+{
+public:
+    link(pipeline& owner, basic_stage::sptr stage, const stream_format& input)
+        : input(input), d_owner(owner), d_stage(std::move(stage))
+    {
+        const auto lock = d_stage->lock_parameters();
+        if (d_stage->d_host != nullptr)
+            throw std::invalid_argument("this " + d_stage->name() +
+                                        " stage is already in use; make another");
+        geometry = d_stage->geometry(input);
+        d_stage->d_host = this;
+    }
+
+    ~link() override
+    {
+        const auto lock = d_stage->lock_parameters();
+        d_stage->d_host = nullptr;
+    }
+
+    void allocate(std::size_t max_inputs, std::size_t slots)
+    {
+        const auto lock = d_stage->lock_parameters();
+        d_max_inputs = max_inputs;
+        d_slots = slots;
+        window = make_window(d_stage->geometry(input).history);
+        runner = make_runner();
+    }
+
+    void release()
+    {
+        const auto lock = d_stage->lock_parameters();
+        runner.reset();
+        window.reset();
+    }
+
+    // The slow part, allocating and planning, runs while the stream goes on.
+    void rebuild() override
+    {
+        if (!runner)
+            return;
+        d_owner.d_device.activate();
+        std::optional<input_window> longer;
+        if (const auto history = d_stage->geometry(input).history;
+            history > window->history())
+            longer = make_window(history);
+        auto successor = make_runner();
+
+        const std::lock_guard lock(d_owner.d_mutex);
+        if (longer)
+            longer->inherit(d_owner.d_queue, *window);
+        d_owner.d_queue.finish();
+        if (longer)
+            window.swap(longer);
+        runner.swap(successor);
+    }
+
+    void update(const std::function<void(stage_runner&)>& change) override
+    {
+        if (!runner)
+            return;
+        d_owner.d_device.activate();
+        const std::lock_guard lock(d_owner.d_mutex);
+        d_owner.d_queue.finish();
+        change(*runner);
+    }
+
+    const stream_format input;
+    stage_geometry geometry; // as at construction: setters change only the history
+    std::optional<input_window> window;
+    std::unique_ptr<stage_runner> runner;
+    std::uint64_t position = 0;
+
+private:
+    input_window make_window(std::size_t history) const
+    {
+        device& on = d_owner.d_device;
+        std::size_t reserve = geometry.reserve_history;
+        if (on.memory_limit() != 0)
+            reserve = std::min(reserve, on.memory_limit() / 8 / input.item_bytes());
+        return { on, input.item_bytes(), history, reserve, d_max_inputs };
+    }
+
+    std::unique_ptr<stage_runner> make_runner() const
+    {
+        return d_stage->make_runner({ d_owner.d_device, input, d_max_inputs,
+                                      geometry.most_outputs(d_max_inputs), d_slots });
+    }
+
+    pipeline& d_owner;
+    basic_stage::sptr d_stage;
+    std::size_t d_max_inputs = 0;
+    std::size_t d_slots = 0;
+};
+
+pipeline::pipeline(device& on, queue& compute,
+                   const std::vector<basic_stage::sptr>& stages,
+                   const stream_format& input)
+    : d_device(on), d_queue(compute), d_input(input)
+{
+    const bool stays_real = !is_complex(input.type) && stages.at(0)->takes_real_samples();
+    stream_format format{ stays_real ? sample_type::f32 : sample_type::cf32,
+                          input.width };
+    for (const auto& stage : stages) {
+        d_links.push_back(std::make_unique<link>(*this, stage, format));
+        format = d_links.back()->geometry.output;
+    }
+}
+
+pipeline::~pipeline() = default;
+
+const stream_format& pipeline::output() const { return d_links.back()->geometry.output; }
+
+std::uint64_t pipeline::outputs_after(std::uint64_t inputs) const
+{
+    for (const auto& each : d_links)
+        inputs = each->geometry.outputs_after(inputs);
+    return inputs;
+}
+
+std::size_t pipeline::most_outputs(std::size_t inputs) const
+{
+    for (const auto& each : d_links)
+        inputs = each->geometry.most_outputs(inputs);
+    return inputs;
+}
+
+std::uint64_t pipeline::tag_position(std::uint64_t offset, unsigned delay) const
+{
+    for (const auto& each : d_links)
+        offset = each->geometry.tag_position(offset, std::exchange(delay, 0));
+    return offset;
+}
+
+bool pipeline::needs_flush() const
+{
+    return std::any_of(d_links.begin(), d_links.end(),
+                       [](const auto& each) { return each->geometry.needs_flush; });
+}
+
+bool pipeline::may_rebuild() const
+{
+    return std::any_of(d_links.begin(), d_links.end(), [](const auto& each) {
+        return each->geometry.reserve_history != 0;
+    });
+}
+
+std::size_t pipeline::suitable_batch(std::size_t wanted) const
+{
+    // Beyond this a long block gains less than its memory costs.
+    constexpr double longest_batch = 1 << 23;
+    double items = 1; // at the current stage, for each input item
+    double swelling = 1;
+    double efficient = 1;
+    for (const auto& each : d_links) {
+        const stage_geometry& shape = each->geometry;
+        const double values = items * double(each->input.width) / double(d_input.width);
+        swelling = std::max(swelling, values * double(shape.expansion));
+        efficient = std::max(efficient, double(shape.efficient_batch) / items);
+        items *= double(shape.interpolation) / double(shape.decimation);
+    }
+    efficient = std::min(efficient, longest_batch / double(d_input.width));
+    return std::size_t(std::ceil(std::max(double(wanted) / swelling, efficient)));
+}
+
+void pipeline::allocate(std::size_t max_batch, std::size_t slots)
+{
+    for (const auto& each : d_links) {
+        each->allocate(max_batch, slots);
+        max_batch = each->geometry.most_outputs(max_batch);
+    }
+}
+
+void pipeline::release()
+{
+    for (const auto& each : d_links)
+        each->release();
+}
+
+void pipeline::reset()
+{
+    const std::lock_guard lock(d_mutex);
+    d_queue.finish();
+    for (const auto& each : d_links) {
+        each->position = 0;
+        each->window->clear(d_queue);
+        each->runner->reset(d_queue);
+    }
+}
+
+void pipeline::run(const void* input, std::size_t items, void* output, std::size_t slot,
+                   bool ends_segment)
+{
+    const std::lock_guard lock(d_mutex);
+    void* from = d_links.front()->window->append(d_queue, items);
+    unpack(d_queue, input, d_input.type, from, d_links.front()->input.type,
+           items * d_input.width);
+    for (std::size_t index = 0; index < d_links.size(); ++index) {
+        link& here = *d_links[index];
+        const std::uint64_t first_output = here.geometry.outputs_after(here.position);
+        const std::size_t outputs =
+            here.geometry.outputs_after(here.position + items) - first_output;
+        void* to = index + 1 < d_links.size()
+                       ? d_links[index + 1]->window->append(d_queue, outputs)
+                       : output;
+        here.runner->process({ d_queue, from, items, here.position, to, outputs,
+                               first_output, slot, ends_segment });
+        here.position += items;
+        from = to;
+        items = outputs;
+    }
+}
+
+std::size_t pipeline::collect(std::size_t slot)
+{
+    const std::lock_guard lock(d_mutex);
+    std::size_t bytes = 0;
+    for (const auto& each : d_links)
+        bytes += each->runner->collect(slot);
+    return bytes;
+}
+
+} // namespace gr::cuband

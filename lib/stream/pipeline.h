@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/cuband/stage.h>
+
+#include <vector>
+
+namespace gr::cuband
+{
+
+/// Stages in a row on one queue: device memory in, device memory out.
+class pipeline
+{
+public:
+    /// \throws std::invalid_argument if the stages do not fit together or are in use
+    pipeline(device& on, queue& compute, const std::vector<basic_stage::sptr>& stages,
+             const stream_format& input);
+    ~pipeline();
+    pipeline(const pipeline&) = delete;
+    pipeline& operator=(const pipeline&) = delete;
+
+    const stream_format& input() const { return d_input; }
+    const stream_format& output() const;
+    std::uint64_t outputs_after(std::uint64_t inputs) const;
+    std::size_t most_outputs(std::size_t inputs) const;
+    std::uint64_t tag_position(std::uint64_t offset, unsigned delay) const;
+    bool needs_flush() const;
+    /// Some setter builds a second runner beside the first, which takes memory.
+    bool may_rebuild() const;
+    /// \p wanted, lowered for stages that swell the data and raised for those that work
+    /// in long blocks.
+    std::size_t suitable_batch(std::size_t wanted) const;
+
+    /// Call before run(). \throws out_of_memory; then release() and try a smaller batch
+    void allocate(std::size_t max_batch, std::size_t slots);
+    void release();
+
+    /// Starts a new stream.
+    void reset();
+    /// Queues one batch. \p output is null if nobody takes it.
+    void run(const void* input, std::size_t items, void* output, std::size_t slot,
+             bool ends_segment);
+    /// For each finished batch, in order. Returns the bytes of side results taken back.
+    std::size_t collect(std::size_t slot);
+
+private:
+    class link;
+
+    device& d_device;
+    queue& d_queue;
+    stream_format d_input;
+    std::mutex d_mutex; // keeps setters out while a batch is being queued
+    std::vector<std::unique_ptr<link>> d_links;
+};
+
+} // namespace gr::cuband

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The sizes that users never have to set. docs/architecture.md gives the reasons.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdlib>
+
+namespace gr::cuband
+{
+
+struct tuning {
+    std::size_t piece_bytes;      ///< one upload
+    std::size_t input_ring_bytes; ///< small enough to stay in the source's cache
+    std::size_t batch_bytes;      ///< of packed input
+    std::size_t output_bytes;     ///< of one batch
+    std::size_t port_bytes;       ///< of one batch on each port, where there are many
+
+    static constexpr std::size_t slots = 4;
+    static constexpr std::size_t pieces_in_flight = 8;
+    static constexpr std::size_t output_ring_batches = 6;
+    /// How long a sample waits for others while the device is idle.
+    static constexpr std::chrono::microseconds longest_wait{ 500 };
+};
+
+constexpr std::size_t kib = 1024;
+constexpr std::size_t mib = 1024 * kib;
+inline std::size_t knob(const char* n, std::size_t d)
+{
+    const char* v = std::getenv(n);
+    return v ? std::atoi(v) * kib : d;
+}
+inline tuning gpu_tuning()
+{
+    return { knob("K_PIECE", 2 * mib), knob("K_RING", 8 * mib), knob("K_BATCH", 16 * mib),
+             knob("K_OUT", 4 * mib), 16 * kib };
+}
+inline tuning cpu_tuning()
+{
+    return { knob("K_PIECE", 512 * kib), knob("K_RING", 2 * mib),
+             knob("K_BATCH", 512 * kib), knob("K_OUT", 512 * kib), 8 * kib };
+}
+
+} // namespace gr::cuband
