@@ -22,11 +22,16 @@ Record = dict[str, Any]
 TABLES = ("ceiling", "stock", "file", "memory")
 
 
-def ceiling(case: Case, links: Record, seconds: float) -> Record:
+def ceiling(case: Case, seconds: float) -> Record:
+    # On a shared host the link changes by the minute, so each row measures it anew.
+    before = cuband_bench.link_rate("auto", case.duplex)
     rate, bursts = measure.our_rate(case, measure.free_source(case), seconds)
-    link = "duplex" if case.duplex else "upload"
-    share = rate * measure.ITEM_BYTES[case.input_format] / 1e9 / links[link]
-    record = {"GS/s": rate / 1e9, "link": link, "% of link": 100 * share}
+    link = (before + cuband_bench.link_rate("auto", case.duplex)) / 2
+    record = {
+        "GS/s": rate / 1e9,
+        "link GB/s": f"{link / 1e9:.1f} {'duplex' if case.duplex else 'up'}",
+        "% of link": 100 * rate * measure.ITEM_BYTES[case.input_format] / link,
+    }
     return record | ({"bursts/s": bursts} if case.bursts_per_second else {})
 
 
@@ -65,13 +70,13 @@ def memory_of_case(index: int, seconds: float) -> Record:
     return {"host MiB": held, "growth MiB": growth}
 
 
-def records(options: argparse.Namespace, links: Record, folder: Path) -> Iterator[Record]:
+def records(options: argparse.Namespace, folder: Path) -> Iterator[Record]:
     for index, case in enumerate(all_cases()):
         record: Record = {"flowgraph": case.name, "input": case.input_format}
         if not re.search(options.only, f"{case.name} {case.input_format}"):
             continue
         if "ceiling" in options.columns:
-            record |= ceiling(case, links, options.seconds)
+            record |= ceiling(case, options.seconds)
         if "stock" in options.columns:
             record |= stock(case, options.seconds)
         if "file" in options.columns:
@@ -104,19 +109,12 @@ def main() -> None:
 
     gr.logging().set_default_level(gr.log_levels.err)
     device = cuband.fft_filter(1, [1]).stats()["device_name"]
-    links = {
-        "upload": cuband_bench.link_rate("auto", False) / 1e9,
-        "duplex": cuband_bench.link_rate("auto", True) / 1e9,
-    }
     with tempfile.TemporaryDirectory() as folder:
-        rows = list(records(options, links, Path(folder)))
+        rows = list(records(options, Path(folder)))
     if options.json:
-        print(json.dumps({"device": device, "link GB/s": links, "rows": rows}, indent=1))
-        return
-    print(
-        f"{device}: link {links['upload']:.1f} GB/s up, "
-        f"{links['duplex']:.1f} each way in duplex\n\n{markdown(rows)}"
-    )
+        print(json.dumps({"device": device, "rows": rows}, indent=1))
+    else:
+        print(f"{device}\n\n{markdown(rows)}")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ double seconds_since(steady_clock::time_point start)
     return std::chrono::duration<double>(steady_clock::now() - start).count();
 }
 
-/// Bytes per second each way, at best, between page-locked memory and the device.
+/// Bytes per second each way, the median of several rounds, between page-locked memory
+/// and the device.
 double link_rate(const std::string& name, bool duplex)
 {
     constexpr std::size_t bytes = 16 << 20;
@@ -34,8 +35,8 @@ double link_rate(const std::string& name, bool duplex)
     const auto up = device->make_queue();
     const auto down = device->make_queue();
 
-    double best = 0;
-    for (int round = 0; round < 8; ++round) {
+    std::array<double, 9> rates{};
+    for (double& rate : rates) {
         const auto start = steady_clock::now();
         for (int copy = 0; copy < copies; ++copy) {
             up->copy(memory.data(), host.data(), bytes);
@@ -44,9 +45,10 @@ double link_rate(const std::string& name, bool duplex)
         }
         up->finish();
         down->finish();
-        best = std::max(best, double(bytes) * copies / seconds_since(start));
+        rate = double(bytes) * copies / seconds_since(start);
     }
-    return best;
+    std::sort(rates.begin(), rates.end());
+    return rates[rates.size() / 2];
 }
 
 /// Fills its ring with noise once and then only says that there is more. Bursts are

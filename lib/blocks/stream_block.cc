@@ -215,7 +215,7 @@ private:
     bool consume()
     {
         const bool settled = engine.idle() && engine.finished() == d_produced &&
-                             (d_flushed || !engine.stages().needs_flush());
+                             (d_flushed || !engine.stages().has_side_results());
         std::uint64_t end = engine.released();
         if (!settled && end == d_available && end != 0)
             --end;
@@ -262,6 +262,8 @@ stream_block::stream_block(const std::string& name,
         static_cast<int>(ports), static_cast<int>(output.item_bytes() / ports),
         output_ring::type()));
     set_tag_propagation_policy(TPP_DONT);
+    // Or the scheduler caps each call at the size that it would have given the ring.
+    set_max_noutput_items(std::numeric_limits<int>::max());
     // With this much room the next batch can always be launched.
     set_min_noutput_items(
         static_cast<int>(engine.max_batch_outputs() + d_driver->most_held_outputs()));
@@ -286,7 +288,7 @@ std::size_t stream_block::output_ring_items() const
 // Rings are sized after this call, to twice the input that one output seems to need.
 bool stream_block::check_topology(int /*ninputs*/, int /*noutputs*/)
 {
-    set_relative_rate(1, d_driver->engine.input_ring_items() / 2 - 1);
+    set_relative_rate(1, d_driver->engine.input_ring_items() / 2);
     return true;
 }
 

@@ -25,9 +25,17 @@ struct rung {
     cufftHandle handle = 0;
 };
 
+std::size_t power_of_two_below(std::size_t count)
+{
+    std::size_t power = 1;
+    while (power < count)
+        power *= 2;
+    return power / 2;
+}
+
 // Batches vary in length and planning is slow, so there is a plan for the full count and
-// for each halving of it. Any count then takes two launches at most: the largest plan
-// that fits, and a second that ends on the last transform and may redo some.
+// for each power of two below it. Any count then takes two launches at most: the largest
+// plan that fits, and a second that ends on the last transform and may redo some.
 class cufft_ladder : public fft_plan
 {
 public:
@@ -37,7 +45,8 @@ public:
           d_sign(direction == fft_direction::forward ? CUFFT_FORWARD : CUFFT_INVERSE)
     {
         std::size_t work_bytes = 0;
-        for (std::size_t count = max_count;; count = (count + 1) / 2) {
+        for (std::size_t count = max_count; count != 0;
+             count = power_of_two_below(count)) {
             const cufftHandle handle = d_rungs.emplace_back(count).handle;
             auto points = static_cast<long long>(size);
             std::size_t needed = 0;
@@ -46,8 +55,6 @@ public:
                                       CUFFT_C2C, static_cast<long long>(count), &needed),
                   "planning a transform");
             work_bytes = std::max(work_bytes, needed);
-            if (count <= 1)
-                break;
         }
         d_work = gpu.allocate<std::byte>(work_bytes);
         if (work_bytes != 0)

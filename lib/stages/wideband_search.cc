@@ -32,7 +32,7 @@ public:
         : d_reporter(std::move(host)),
           d_real_samples(real_samples),
           d_max_windows(chunks_to_flush(site.max_inputs + chunk_samples - 1)),
-          d_chunks(site.device.allocate<chunk>(1 + d_max_windows)),
+          d_chunks(site.device.allocate<chunk>(2 * (1 + d_max_windows))),
           d_models(site.device.allocate<noise_model>(d_max_windows)),
           d_finder(site.device, d_max_windows, real_samples),
           d_extractor(site, reporter::depth + 2 * std::size_t(chunk_samples)),
@@ -41,15 +41,21 @@ public:
           d_display(display.make_runner(site)),
           d_reports(
               site.device.allocate_pinned<window_report>(site.slots * d_max_windows)),
-          d_in_flight(site.slots)
+          d_in_flight(site.slots),
+          d_transformed(site.device.make_event()),
+          d_set_free{ site.device.make_event(), site.device.make_event() },
+          d_side(site.device.make_queue())
     {
+        for (auto& each : d_in_flight)
+            each.reported = site.device.make_event();
     }
 
     void reset(queue& on) override
     {
-        d_finder.reset(on);
+        d_finder.reset(*d_side);
         d_display->reset(on);
-        begin_segment(on, 0);
+        begin_segment(0);
+        d_side->finish();
         const std::lock_guard lock(d_reporter->mutex);
         d_reporter->restart();
     }
@@ -57,9 +63,12 @@ public:
     void process(const batch& work) override
     {
         const auto end = std::int64_t(work.first_input + work.inputs);
-        const std::lock_guard lock(d_reporter->mutex);
+        std::unique_lock lock(d_reporter->mutex);
         d_reporter->queued_samples = end;
-        if (d_reporter->extracts)
+        d_thresholds = d_reporter->thresholds;
+        const bool extracts = d_reporter->extracts;
+        lock.unlock();
+        if (extracts)
             d_extractor.keep(work);
         if (work.output != nullptr)
             d_display->process(work);
@@ -68,20 +77,26 @@ public:
         const bool flushes = work.ends_segment && end != d_segment_start;
         const std::size_t windows =
             flushes ? chunks_to_flush(waiting) : waiting / chunk_samples;
-        d_in_flight[work.slot] = {
-            d_searched - chunk_samples, windows, { d_segment_start, end }, flushes
-        };
+        searched& entry = d_in_flight[work.slot];
+        entry = { d_searched - chunk_samples,
+                  windows,
+                  { d_segment_start, end },
+                  flushes,
+                  std::move(entry.reported) };
         if (windows != 0)
             search_windows(work, std::min<std::size_t>(waiting, windows * chunk_samples),
                            windows);
         if (flushes)
-            begin_segment(work.queue, end);
+            begin_segment(end);
+        d_side->record(*entry.reported);
     }
 
     std::size_t collect(std::size_t slot) override
     {
         const searched& done = d_in_flight[slot];
-        const std::lock_guard lock(d_reporter->mutex);
+        while (!done.reported->done())
+            done.reported->wait_briefly();
+        std::unique_lock lock(d_reporter->mutex);
         std::size_t bytes = 0;
         for (std::size_t index = 0; index < done.windows; ++index) {
             const window_report& report = reports_of(slot)[index];
@@ -93,9 +108,13 @@ public:
         if (done.ends_segment)
             d_reporter->end_segment(done.within);
 
-        auto& pieces = d_reporter->results.bursts;
-        const auto cuts = std::exchange(d_reporter->cuts, {});
-        return bytes + d_extractor.run(cuts, pieces.data() + pieces.size() - cuts.size());
+        reporter::orders wanted = std::exchange(d_reporter->to_cut, {});
+        lock.unlock();
+        bytes += d_extractor.run(wanted.cuts, wanted.pieces.data());
+        lock.lock();
+        std::move(wanted.pieces.begin(), wanted.pieces.end(),
+                  std::back_inserter(d_reporter->results.bursts));
+        return bytes;
     }
 
 private:
@@ -104,6 +123,7 @@ private:
         std::size_t windows;
         segment within;
         bool ends_segment;
+        std::unique_ptr<event> reported;
     };
 
     window_report* reports_of(std::size_t slot) const
@@ -111,23 +131,31 @@ private:
         return d_reports.data() + slot * d_max_windows;
     }
 
-    void begin_segment(queue& on, std::int64_t start)
+    chunk* current_set() const { return d_chunks.data() + d_set * (1 + d_max_windows); }
+
+    void begin_segment(std::int64_t start)
     {
-        on.zero(d_chunks.data(), sizeof(chunk));
+        d_side->zero(current_set(), sizeof(chunk));
         d_segment_start = d_searched = start;
     }
 
-    // The first chunk is the last of the batch before.
+    // The first chunk of a set is the last of the batch before.
     void search_windows(const batch& work, std::size_t samples, std::size_t windows)
     {
-        chunk* chunks = d_chunks.data();
+        chunk* chunks = current_set();
         const cf32* first = static_cast<const cf32*>(work.input) +
                             (d_searched - std::int64_t(work.first_input));
+        work.queue.wait_for(*d_set_free.at(d_set));
         d_spectrogram.compute(work.queue, first, samples, chunks + 1, windows);
-        estimate_noise(work.queue, chunks, d_models.data(), windows, d_real_samples);
-        d_finder.find(work.queue, chunks, d_models.data(), d_reporter->thresholds,
+        work.queue.record(*d_transformed);
+
+        d_side->wait_for(*d_transformed);
+        estimate_noise(*d_side, chunks, d_models.data(), windows, d_real_samples);
+        d_finder.find(*d_side, chunks, d_models.data(), d_thresholds,
                       reports_of(work.slot), windows);
-        work.queue.copy(chunks, chunks + windows, sizeof(chunk));
+        const std::size_t used = std::exchange(d_set, 1 - d_set);
+        d_side->copy(current_set(), chunks + windows, sizeof(chunk));
+        d_side->record(*d_set_free.at(used));
         d_searched += std::int64_t(samples);
     }
 
@@ -142,8 +170,15 @@ private:
     std::unique_ptr<stage_runner> d_display;
     buffer<window_report> d_reports;
     std::vector<searched> d_in_flight;
+    seed_thresholds d_thresholds{};
     std::int64_t d_segment_start = 0;
     std::int64_t d_searched = 0;
+    // A team for each window leaves most of a GPU idle, so that half of the work has a
+    // queue of its own and overlaps the next batch's FFTs. They use two sets of chunks.
+    std::size_t d_set = 0;
+    std::unique_ptr<event> d_transformed;
+    std::array<std::unique_ptr<event>, 2> d_set_free;
+    std::unique_ptr<queue> d_side;
 };
 
 basic_stage::sptr make_display(double sample_rate, const search_settings& settings)
@@ -226,7 +261,7 @@ stage_geometry wideband_search::geometry(const stream_format& input) const
     stage_geometry shape = d_display->geometry(input);
     shape.history = chunk_samples;
     shape.efficient_batch = chunk_samples;
-    shape.needs_flush = true;
+    shape.has_side_results = true;
     return shape;
 }
 

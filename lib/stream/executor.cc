@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stream/executor.h"
 
+#include "device/cpu_queue.h"
 #include "device/refuse.h"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 namespace gr::cuband
@@ -50,6 +52,8 @@ executor::executor(const std::vector<basic_stage::sptr>& stages,
       d_downloader(*d_device, d_pipeline.output(), to_ports)
 {
     for (auto& each : d_slots) {
+        each.helper_done = make_cpu_event();
+        each.uploaded = d_device->make_event();
         each.computed = d_device->make_event();
         each.returned = d_device->make_event();
     }
@@ -62,6 +66,7 @@ executor::executor(const std::vector<basic_stage::sptr>& stages,
 // The queue must be idle before the memory that it works on goes.
 executor::~executor()
 {
+    d_helper.reset();
     attempt_all({ [this] { d_device->activate(); }, [this] { d_compute->finish(); } });
 }
 
@@ -130,6 +135,7 @@ void executor::warm_up()
         return;
     slot& first = d_slots.front();
     d_pipeline.run(first.input.data(), d_max_batch, first.output.data(), 0, true);
+    d_pipeline.reset();
     d_compute->finish();
 }
 
@@ -142,7 +148,8 @@ std::size_t executor::input_ring_items() const
 void executor::start(const ring& input, const std::vector<ring>& outputs)
 {
     d_device->activate();
-    d_oldest = d_next = d_filled = d_launched_outputs = d_finished = 0;
+    d_helper = make_cpu_queue();
+    d_oldest = d_returned = d_next = d_filled = d_launched_outputs = d_finished = 0;
     d_uploader.start(input);
     d_downloader.start(outputs);
     d_pipeline.reset();
@@ -157,6 +164,7 @@ void executor::start(const ring& input, const std::vector<ring>& outputs)
 
 void executor::stop()
 {
+    d_helper.reset();
     account_time();
     {
         const std::lock_guard lock(d_stats_mutex);
@@ -176,10 +184,9 @@ bool executor::advance(std::uint64_t available, std::uint64_t writable, bool end
     while (!ended && d_next - d_oldest < d_slots.size()) {
         if (d_filled == 0)
             d_filling_since = clock::now();
-        std::byte* const free = d_slots[d_next % d_slots.size()].input.data() +
-                                d_filled * d_pipeline.input().item_bytes();
-        d_filled +=
-            d_uploader.send(free, std::min(available - taken(), d_max_batch - d_filled));
+        std::byte* const free =
+            slot_of(d_next).input.data() + d_filled * d_pipeline.input().item_bytes();
+        d_filled += d_uploader.send(free, d_max_batch - d_filled, available - taken());
 
         const bool last = ends_segment && taken() == available;
         const bool fits =
@@ -213,23 +220,42 @@ void executor::launch(bool ends_segment)
     next.outputs = { index, d_launched_outputs, end - d_launched_outputs };
     d_launched_outputs = end;
 
-    d_uploader.precede(*d_compute);
-    d_pipeline.run(next.input.data(), next.inputs,
-                   d_downloader.connected() ? next.output.data() : nullptr, index,
-                   ends_segment);
-    d_compute->record(*next.computed);
-    d_downloader.fetch(next.output.data(), next.outputs, *next.computed, *next.returned);
+    d_uploader.record(*next.uploaded);
+    hand_to_helper(next, [this, &next, index, ends_segment] {
+        d_compute->wait_for(*next.uploaded);
+        d_pipeline.run(next.input.data(), next.inputs,
+                       d_downloader.connected() ? next.output.data() : nullptr, index,
+                       ends_segment);
+        d_compute->record(*next.computed);
+        d_downloader.fetch(next.output.data(), next.outputs, *next.computed,
+                           *next.returned);
+    });
     ++d_next;
+}
+
+void executor::hand_to_helper(slot& batch, const std::function<void()>& task)
+{
+    d_helper->launch([this, task](void*) {
+        d_device->activate();
+        task();
+    });
+    d_helper->record(*batch.helper_done);
 }
 
 void executor::retire_batches()
 {
-    while (d_oldest != d_next) {
-        const slot& oldest = d_slots[d_oldest % d_slots.size()];
-        if (!oldest.returned->done())
-            return;
-        d_downloader.complete(oldest.outputs);
-        const std::size_t side_bytes = d_pipeline.collect(oldest.outputs.slot);
+    for (; d_returned != d_next; ++d_returned) {
+        slot& back = slot_of(d_returned);
+        if (!back.helper_done->done() || !back.returned->done())
+            break;
+        if (d_pipeline.has_side_results() || d_downloader.staged())
+            hand_to_helper(back, [this, &back] {
+                d_downloader.complete(back.outputs);
+                back.side_bytes = d_pipeline.collect(back.outputs.slot);
+            });
+    }
+    while (d_oldest != d_returned && slot_of(d_oldest).helper_done->done()) {
+        const slot& oldest = slot_of(d_oldest);
         d_finished += oldest.outputs.items;
         ++d_oldest;
 
@@ -239,16 +265,23 @@ void executor::retire_batches()
         d_stats.items_out += oldest.outputs.items;
         d_stats.bytes_up += oldest.inputs * d_pipeline.input().item_bytes();
         d_stats.bytes_down +=
-            oldest.outputs.items * d_pipeline.output().item_bytes() + side_bytes;
+            oldest.outputs.items * d_pipeline.output().item_bytes() + oldest.side_bytes;
     }
 }
 
 void executor::wait_briefly()
 {
-    if (d_uploader.busy())
+    if (d_uploader.busy()) {
         d_uploader.wait_briefly();
-    else if (d_oldest != d_next)
-        d_slots[d_oldest % d_slots.size()].returned->wait_briefly();
+    } else if (d_oldest != d_next) {
+        const slot& oldest = slot_of(d_oldest);
+        if (oldest.helper_done->done())
+            oldest.returned->wait_briefly();
+        else if (d_device->is_gpu())
+            std::this_thread::yield();
+        else
+            oldest.helper_done->wait_briefly();
+    }
 }
 
 void executor::account_time()

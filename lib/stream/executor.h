@@ -67,8 +67,11 @@ private:
     struct slot {
         buffer<std::byte> input;
         buffer<std::byte> output;
+        std::unique_ptr<event> uploaded;
         std::unique_ptr<event> computed;
         std::unique_ptr<event> returned;
+        std::unique_ptr<event> helper_done;
+        std::size_t side_bytes = 0;
         std::size_t inputs = 0;
         downloader::load outputs;
     };
@@ -79,7 +82,9 @@ private:
     void warm_up();
     bool worth_launching(std::uint64_t available) const;
     void launch(bool ends_segment);
+    void hand_to_helper(slot& batch, const std::function<void()>& task);
     void retire_batches();
+    slot& slot_of(std::uint64_t batch) { return d_slots[batch % d_slots.size()]; }
     void account_time();
 
     std::unique_ptr<device> d_device;
@@ -91,8 +96,13 @@ private:
     downloader d_downloader;
     std::size_t d_max_batch = 0;
 
-    std::uint64_t d_oldest = 0; // batch in flight
-    std::uint64_t d_next = 0;   // batch being filled
+    // Queueing a batch's kernels takes longer than the input ring lasts at full rate, and
+    // so can collecting its side results. Another thread does both.
+    std::unique_ptr<queue> d_helper;
+
+    std::uint64_t d_oldest = 0;   // batch in flight
+    std::uint64_t d_returned = 0; // oldest batch still on the device
+    std::uint64_t d_next = 0;     // batch being filled
     std::size_t d_filled = 0;
     clock::time_point d_filling_since;
     std::uint64_t d_launched_outputs = 0;

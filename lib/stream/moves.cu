@@ -33,26 +33,51 @@ CUBAND_SHARED cf32 full_scale(iq<Part> value)
     return { full_scale(value.i), full_scale(value.q) };
 }
 
+/// A thread takes several samples, a stride apart: one narrow load at a time is too
+/// little to keep the memory busy.
 template <class Packed, class Sample>
 struct unpack_kernel {
+    static constexpr int per_thread = 4;
+    static constexpr int stride = 256;
     const Packed* from;
     Sample* to;
+    int count;
 
-    CUBAND_SHARED void operator()(int /*row*/, int index) const
+    CUBAND_SHARED void operator()(int row, int column) const
     {
-        if constexpr (std::is_same_v<Sample, cf32>)
-            to[index] = to_complex(full_scale(from[index]));
+        const int first = row * per_thread * stride + column;
+        if ((row + 1) * per_thread * stride <= count)
+            convert<per_thread>(first);
         else
-            to[index] = full_scale(from[index]);
+            for (int index = first; index < count; index += stride)
+                convert<1>(index);
+    }
+
+    template <int Count>
+    CUBAND_SHARED void convert(int first) const
+    {
+        Packed packed[Count];
+        CUBAND_UNROLL
+        for (int i = 0; i < Count; ++i)
+            packed[i] = from[first + i * stride];
+        CUBAND_UNROLL
+        for (int i = 0; i < Count; ++i) {
+            if constexpr (std::is_same_v<Sample, cf32>)
+                to[first + i * stride] = to_complex(full_scale(packed[i]));
+            else
+                to[first + i * stride] = full_scale(packed[i]);
+        }
     }
 };
 
 template <class Packed, class Sample = cf32>
 void unpack_as(queue& on, const void* from, void* to, std::size_t count)
 {
-    for_each(on, 1, count,
-             unpack_kernel<Packed, Sample>{ static_cast<const Packed*>(from),
-                                            static_cast<Sample*>(to) });
+    using kernel = unpack_kernel<Packed, Sample>;
+    for_each(
+        on, divide_up<std::size_t>(count, kernel::per_thread * kernel::stride),
+        kernel::stride,
+        kernel{ static_cast<const Packed*>(from), static_cast<Sample*>(to), int(count) });
 }
 
 // Neighbouring threads write neighbouring items of one port: those writes cross the link.

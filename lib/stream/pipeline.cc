@@ -147,10 +147,10 @@ std::uint64_t pipeline::tag_position(std::uint64_t offset, unsigned delay) const
     return offset;
 }
 
-bool pipeline::needs_flush() const
+bool pipeline::has_side_results() const
 {
     return std::any_of(d_links.begin(), d_links.end(),
-                       [](const auto& each) { return each->geometry.needs_flush; });
+                       [](const auto& each) { return each->geometry.has_side_results; });
 }
 
 bool pipeline::may_rebuild() const

@@ -24,7 +24,7 @@ public:
     std::uint64_t outputs_after(std::uint64_t inputs) const;
     std::size_t most_outputs(std::size_t inputs) const;
     std::uint64_t tag_position(std::uint64_t offset, unsigned delay) const;
-    bool needs_flush() const;
+    bool has_side_results() const;
     /// Some setter builds a second runner beside the first, which takes memory.
     bool may_rebuild() const;
     /// \p wanted, lowered for stages that swell the data and raised for those that work

@@ -8,7 +8,9 @@ namespace gr::cuband
 {
 
 uploader::uploader(device& on, std::size_t piece_bytes)
-    : d_device(on), d_piece_bytes(piece_bytes), d_queue(on.make_queue())
+    : d_device(on),
+      d_piece_bytes(piece_bytes),
+      d_queues{ on.make_queue(), on.make_queue() }
 {
     for (auto& each : d_pieces)
         each.arrival = on.make_event();
@@ -29,21 +31,26 @@ void uploader::start(const ring& from)
 void uploader::stop()
 {
     const auto lock = std::move(d_lock);
-    d_queue->finish();
+    for (const auto& each : d_queues)
+        each->finish();
 }
 
-std::size_t uploader::send(std::byte* to, std::size_t items)
+std::size_t uploader::send(std::byte* to, std::size_t room, std::size_t waiting)
 {
     std::size_t done = 0;
-    while (done < items && d_next - d_oldest < d_pieces.size()) {
-        const std::size_t count = std::min(d_piece_items, items - done);
+    while (done < std::min(room, waiting) && d_next - d_oldest < d_pieces.size()) {
+        const std::size_t whole = std::min(d_piece_items, room - done);
+        const std::size_t count = std::min(whole, waiting - done);
+        // Short copies waste the link, so let them grow while it has work.
+        if (count < whole && d_next - d_oldest >= d_queues.size())
+            break;
         const std::size_t bytes = count * d_ring.item_bytes;
         piece& next = piece_number(d_next);
         const void* from = d_ring.at(d_sent);
         if (staged())
             from = std::memcpy(next.staging.data(), from, bytes);
-        d_queue->copy(to + done * d_ring.item_bytes, from, bytes);
-        d_queue->record(*next.arrival);
+        queue_for(d_next).copy(to + done * d_ring.item_bytes, from, bytes);
+        queue_for(d_next).record(*next.arrival);
         done += count;
         d_sent += count;
         next.end = d_sent;
@@ -60,10 +67,12 @@ void uploader::poll()
 
 void uploader::wait_briefly() { piece_number(d_oldest).arrival->wait_briefly(); }
 
-void uploader::precede(queue& other)
+void uploader::record(event& arrival)
 {
-    if (busy())
-        other.wait_for(*piece_number(d_next - 1).arrival);
+    queue& last = queue_for(d_next - 1);
+    if (d_next - d_oldest >= 2)
+        last.wait_for(*piece_number(d_next - 2).arrival);
+    last.record(arrival);
 }
 
 } // namespace gr::cuband

@@ -21,13 +21,14 @@ public:
     void stop();
     bool staged() const { return !d_lock; }
 
-    /// Sends what it can of the next \p items to \p to, and returns how many that was.
-    std::size_t send(std::byte* to, std::size_t items);
+    /// Sends what it can of the \p waiting items to a place with \p room for so many, and
+    /// returns how many that was.
+    std::size_t send(std::byte* to, std::size_t room, std::size_t waiting);
     /// Notes the pieces that have arrived.
     void poll();
     void wait_briefly();
-    /// Holds \p other back until all that was sent has arrived.
-    void precede(queue& other);
+    /// \p arrival is reached when all that was sent so far has arrived.
+    void record(event& arrival);
 
     std::uint64_t sent() const { return d_sent; }
     /// Items before this one may be overwritten in the ring.
@@ -45,6 +46,8 @@ private:
         return d_pieces[number % d_pieces.size()];
     }
 
+    queue& queue_for(std::uint64_t number) { return *d_queues[number % d_queues.size()]; }
+
     device& d_device;
     std::size_t d_piece_bytes;
     std::array<piece, tuning::pieces_in_flight> d_pieces;
@@ -55,7 +58,9 @@ private:
     std::uint64_t d_next = 0;
     std::uint64_t d_sent = 0;
     std::uint64_t d_arrived = 0;
-    std::unique_ptr<queue> d_queue; // last, so that it ends before what it uses
+    // Pieces alternate, so that one is set up while the other runs. Last, so that the
+    // queues end before what they use.
+    std::array<std::unique_ptr<queue>, 2> d_queues;
 };
 
 } // namespace gr::cuband

@@ -30,8 +30,9 @@ struct CUBAND_API stage_geometry {
     std::size_t efficient_batch = 1;
     /// Values in scratch memory per input sample, where that is far above one.
     std::size_t expansion = 1;
-    /// The stage holds results back until a batch ends the segment.
-    bool needs_flush = false;
+    /// Its runner collects results beside the stream, and may hold some back until a
+    /// batch ends the segment.
+    bool has_side_results = false;
 
     std::uint64_t outputs_after(std::uint64_t inputs) const;
     /// The most outputs that one batch of \p inputs can complete.

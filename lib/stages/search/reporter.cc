@@ -68,7 +68,7 @@ void reporter::restart()
     tuning.restart();
     queued_samples = 0;
     results = {};
-    cuts.clear();
+    to_cut = {};
     d_tracks.clear();
 }
 
@@ -165,10 +165,10 @@ void reporter::cut_until(track& signal, const detection& found, segment within,
         const std::int64_t outputs =
             std::min(divide_up<std::int64_t>(end - signal.next_cut, converter.decimation),
                      d_max_piece);
-        cuts.push_back(
+        to_cut.cuts.push_back(
             { converter, signal.next_cut, within.start, within.end, int(outputs) });
 
-        burst_piece& piece = results.bursts.emplace_back();
+        burst_piece& piece = to_cut.pieces.emplace_back();
         piece.signal = found;
         piece.piece = signal.pieces++;
         piece.start_sample = signal.next_cut;

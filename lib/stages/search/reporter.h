@@ -42,7 +42,11 @@ public:
     bool extracts = false;
     std::uint64_t queued_samples = 0;
     search_results results;
-    std::vector<cut> cuts; ///< for the last of results.bursts, which still lack samples
+    /// Pieces that still lack their samples, and the cut for each.
+    struct orders {
+        std::vector<burst_piece> pieces;
+        std::vector<cut> cuts;
+    } to_cut;
 
 private:
     void hand_out(track& signal, segment within, std::int64_t decided_until, bool ended);

@@ -27,9 +27,9 @@ struct seed_kernel {
     template <int Across, int Down>
     CUBAND_SHARED void score(int window, int kind, int group) const
     {
-        seed best = seed::at(kind, 0, 0, 0);
-        const int scale = best.scale();
-        const int shape = least(best.shape(), tile_shapes - 1);
+        const seed sort = seed::at(kind, 0, 0, 0);
+        const int scale = sort.scale();
+        const int shape = least(sort.shape(), tile_shapes - 1);
         const int column_bits = size_bits(scale) - shape;
         const int columns = 1 << column_bits;
         const int rows = 2 * chunk_tiles >> column_bits;
@@ -41,23 +41,31 @@ struct seed_kernel {
 
         // Tiles outside the window count against any seed that would take them in.
         const noise_model& model = models[window];
+        int tile_columns[Across + 1];
+        float levels[Across + 1];
+        CUBAND_UNROLL
+        for (int x = 0; x <= Across; ++x) {
+            tile_columns[x] = least(column + x, columns - 1);
+            levels[x] = model.at_bin(scale, (2 * tile_columns[x] + 1) << shape >> 1);
+        }
         float tiles[Down + 1][Across + 1];
         CUBAND_UNROLL
         for (int y = 0; y <= Down; ++y) {
+            const int tile_row = least(row + y, rows - 1);
+            const unsigned place = tile_row << column_bits;
+            const float* from = chunks[window + place / chunk_tiles].tiles[scale][shape] +
+                                place % chunk_tiles;
+            const float gain =
+                model.at_frame(scale, tile_row * tile_frames + tile_frames / 2);
             CUBAND_UNROLL
             for (int x = 0; x <= Across; ++x) {
-                tiles[y][x] = -INFINITY;
-                if (row + y >= rows || column + x >= columns)
-                    continue;
-                const int place = ((row + y) << column_bits) + column + x;
-                tiles[y][x] =
-                    chunks[window + place / chunk_tiles]
-                        .tiles[scale][shape][place % chunk_tiles] *
-                    model.at_bin(scale, (2 * (column + x) + 1) << shape >> 1) *
-                    model.at_frame(scale, (row + y) * tile_frames + tile_frames / 2);
+                const float ratios = from[tile_columns[x]] * levels[x] * gain;
+                tiles[y][x] = row + y < rows && column + x < columns ? ratios : -INFINITY;
             }
         }
 
+        float highest = 0;
+        int at = 0;
         CUBAND_UNROLL
         for (int placement = 0; placement < 4; ++placement) {
             const int y = placement / 2;
@@ -66,12 +74,13 @@ struct seed_kernel {
             CUBAND_UNROLL
             for (int i = 0; i < Across * Down; ++i)
                 total += tiles[y + i / Across][x + i % Across];
-            if (total / seed_cells > best.score)
-                best = seed::at(kind, (row + y) * tile_frames, (column + x) << shape,
-                                total / seed_cells);
+            at = total > highest ? placement : at;
+            highest = most(highest, total);
         }
-        if (best.score > thresholds.of_shape[best.shape()] * model.doubt)
-            lists[window].seeds[take_ticket(lists[window].count)] = best;
+        if (highest > seed_cells * thresholds.of_shape[sort.shape()] * model.doubt)
+            lists[window].seeds[take_ticket(lists[window].count)] =
+                seed::at(kind, (row + at / 2) * tile_frames, (column + at % 2) << shape,
+                         highest / seed_cells);
     }
 };
 

@@ -7,9 +7,21 @@ namespace
 {
 
 template <class T, int Count>
-struct alignas(sizeof(T) * Count) packed {
+struct alignas(least<std::size_t>(sizeof(T) * Count, 16)) packed {
     T at[Count];
 };
+
+using bin_pair = packed<cf32, 2>;
+
+/// For memory that the kernel does not write, so that loads may pass its stores.
+CUBAND_SHARED bin_pair load_constant(const bin_pair* from)
+{
+#ifdef __CUDA_ARCH__
+    return same_bits<bin_pair>(__ldg(reinterpret_cast<const float4*>(from)));
+#else
+    return *from;
+#endif
+}
 
 /// The median of the frames' means, which a burst at 0 Hz does not pull.
 struct dc_kernel {
@@ -44,86 +56,93 @@ struct dc_kernel {
     }
 };
 
-/// Tapers in the frequency domain, so that the FFT can read the samples where they lie.
-/// The taper is flat but for the ends of the frame: it keeps 77% of the information where
-/// a Hann window keeps 51%, and its leakage falls as fast. A thread makes four cells.
+/// A thread makes 8 bins of 16 frames of cells, and the 8 tiles of each shape in them.
 struct cell_kernel {
     const cf32* spectra;
     chunk* chunks;
     int scale;
     int frames;
 
-    CUBAND_SHARED void operator()(int index, int quad) const
+    CUBAND_SHARED void operator()(int index, int patch) const
     {
+        chunk& here = chunks[index];
         const int size = size_of(scale);
-        const int place = 4 * quad;
-        const int frame = (index * chunk_samples + place) >> size_bits(scale);
-        packed<cell, 4> cells{};
-        if (frame < frames)
-            taper(spectra + std::size_t(frame) * size, place + size / 2,
-                  chunks[index].dc_offset * float(size), cells);
-        *reinterpret_cast<packed<cell, 4>*>(chunks[index].cells[scale] + place) = cells;
+        const int first_bin = patch * 8 & (size - 1);
+        const int first_frame = (patch * 8 >> size_bits(scale)) * 16;
+        const int frames_before = index * (chunk_samples >> size_bits(scale));
+        const cf32 dc = here.dc_offset * float(size);
+
+        float sums[tile_shapes][8] = {};
+        CUBAND_UNROLL
+        for (int i = 0; i < 16; ++i) {
+            const int frame = frames_before + first_frame + i;
+            // Loading without a branch lets the loads of several frames overlap.
+            const cf32* bins = spectra + std::size_t(frame < frames ? frame : 0) * size;
+            const packed<cell, 8> cells =
+                tapered(bins, first_bin + size / 2, dc, frame < frames);
+            *reinterpret_cast<packed<cell, 8>*>(
+                here.cells[scale] + (first_frame + i) * size + first_bin) = cells;
+            float part[8];
+            CUBAND_UNROLL
+            for (int bin = 0; bin < 8; ++bin)
+                part[bin] = power_of(cells.at[bin]);
+            add<0>(part, sums[0], i);
+            add<1>(part, sums[1], i);
+            add<2>(part, sums[2], i);
+            add<3>(part, sums[3], i);
+        }
+        store<0>(sums[0], here, first_frame, first_bin);
+        store<1>(sums[1], here, first_frame, first_bin);
+        store<2>(sums[2], here, first_frame, first_bin);
+        store<3>(sums[3], here, first_frame, first_bin);
     }
 
-    CUBAND_SHARED void taper(const cf32* bins, int first, cf32 dc,
-                             packed<cell, 4>& cells) const
+    /// Tapers in the frequency domain, so that the FFT can read the samples where they
+    /// lie. The taper is flat but for the ends of the frame: it keeps 77% of the
+    /// information where a Hann window keeps 51%, and its leakage falls as fast.
+    CUBAND_SHARED packed<cell, 8> tapered(const cf32* bins, int first, cf32 dc,
+                                          bool exists) const
     {
         const int size = size_of(scale);
-        cf32 x[12];
+        cf32 x[16];
         CUBAND_UNROLL
-        for (int i = 0; i < 12; i += 2) {
+        for (int i = 0; i < 16; i += 2) {
             const int bin = (first + i - 4) & (size - 1);
-            const auto pair = *reinterpret_cast<const packed<cf32, 2>*>(bins + bin);
-            x[i] = i % 4 == 0 && bin == 0 ? pair.at[0] - dc : pair.at[0];
+            const bin_pair pair =
+                load_constant(reinterpret_cast<const bin_pair*>(bins + bin));
+            x[i] = i % 8 == 4 && bin == 0 ? pair.at[0] - dc : pair.at[0];
             x[i + 1] = pair.at[1];
         }
         // Digital silence is any constant, and a constant has nothing outside bin 0.
-        if (power(x[3]) + power(x[5]) + power(x[6]) + power(x[7]) == 0)
-            return;
-        const float unit = 1 / (172.F * float(size)); // 172: the weights' squares
+        const bool sound =
+            exists && power(x[5]) + power(x[6]) + power(x[7]) + power(x[8]) != 0;
+        const float unit =
+            sound ? 1 / (172.F * float(size)) : 0; // 172: the weights' squares
+        packed<cell, 8> cells;
         CUBAND_UNROLL
-        for (int i = 4; i < 8; ++i) {
+        for (int i = 4; i < 12; ++i) {
             const cf32 sum = x[i] * 12.F - (x[i - 1] + x[i + 1]) * 3.F -
                              (x[i - 2] + x[i + 2]) * 2.F - (x[i - 3] + x[i + 3]);
             cells.at[i - 4] = to_cell(power(sum) * unit);
         }
+        return cells;
     }
-};
 
-/// A thread reads 8 bins of 16 frames and writes the 8 tiles of each shape in them.
-struct tile_kernel {
-    chunk* chunks;
-
-    CUBAND_SHARED void operator()(int row, int patch) const
+    template <int Shape>
+    CUBAND_SHARED void store(const float* sums, chunk& to, int first_frame,
+                             int first_bin) const
     {
-        chunk& here = chunks[row / scales];
-        const int scale = row % scales;
-        const int size = size_of(scale);
-        const int first_bin = patch * 8 & (size - 1);
-        const int first_frame = (patch * 8 >> size_bits(scale)) * 16;
-
-        float sums[tile_shapes][8] = {};
+        constexpr int across = 8 >> Shape;
         CUBAND_UNROLL
-        for (int frame = 0; frame < 16; ++frame) {
-            const auto cells = *reinterpret_cast<const packed<cell, 8>*>(
-                here.cells[scale] + (first_frame + frame) * size + first_bin);
-            float part[8];
+        for (int row = 0; row < 8 / across; ++row) {
+            packed<float, across> tiles;
             CUBAND_UNROLL
-            for (int i = 0; i < 8; ++i)
-                part[i] = power_of(cells.at[i]);
-            add<0>(part, sums[0], frame);
-            add<1>(part, sums[1], frame);
-            add<2>(part, sums[2], frame);
-            add<3>(part, sums[3], frame);
-        }
-        CUBAND_UNROLL
-        for (int shape = 0; shape < tile_shapes; ++shape) {
-            const int across = 8 >> shape;
-            float* to = here.tiles[scale][shape] + (first_bin >> shape);
-            CUBAND_UNROLL
-            for (int i = 0; i < 8; ++i)
-                to[((first_frame >> (4 - shape)) + i / across) * (size >> shape) +
-                   i % across] = sums[shape][i];
+            for (int i = 0; i < across; ++i)
+                tiles.at[i] = sums[row * across + i];
+            const int place =
+                ((first_frame >> (4 - Shape)) + row) * size_of(scale) + first_bin;
+            *reinterpret_cast<packed<float, across>*>(to.tiles[scale][Shape] +
+                                                      (place >> Shape)) = tiles;
         }
     }
 
@@ -198,10 +217,9 @@ void spectrogram::compute(queue& on, const cf32* from, std::size_t samples, chun
         d_ffts.at(scale)->run(on, from, d_spectra.data(), frames);
         if (scale == dc_kernel::scale)
             for_each_team(on, count, dc_kernel{ d_spectra.data(), to, frames });
-        for_each(on, count, chunk_samples / 4,
+        for_each(on, count, chunk_samples / 128,
                  cell_kernel{ d_spectra.data(), to, scale, frames });
     }
-    for_each(on, count * scales, chunk_samples / 128, tile_kernel{ to });
     for_each(on, count * chunk_slabs, bands, level_kernel{ to });
 }
 

@@ -55,6 +55,7 @@ class qa_stream_block(harness.TestCase):
     def test_without_a_gpu_auto_says_why_and_cuda_fails(self):
         script = "from gnuradio import cuband; cuband.fft_filter(1, [1], device='{}')"
         hidden = os.environ | {"CUDA_VISIBLE_DEVICES": "", "CUBAND_DEVICE": ""}
+        hidden |= {"GR_CONF_LOG_LOG_LEVEL": "warn", "GR_CONF_LOG_LOG_FILE": "stderr"}
         auto, cuda = (
             subprocess.run(
                 [sys.executable, "-c", script.format(device)],
@@ -66,7 +67,7 @@ class qa_stream_block(harness.TestCase):
             for device in ("auto", "cuda")
         )
         self.assertEqual(auto.returncode, 0)
-        self.assertEqual((auto.stdout + auto.stderr).count("running on the CPU: "), 1)
+        self.assertEqual(auto.stderr.count("running on the CPU: "), 1)
         self.assertIn('DeviceError: device is "cuda", but', cuda.stderr)
 
     def test_bad_options(self):
@@ -108,7 +109,7 @@ class qa_stream_block(harness.TestCase):
 
     def test_max_memory_shrinks_batches_and_keeps_results(self):
         x = self.noise(700_000)
-        for make, cap, dtype in zip(MAKERS, (300_000, 50_000, 64 << 20), "FFf"):
+        for make, cap, dtype in zip(MAKERS, (300_000, 50_000, 80 << 20), "FFf"):
             free, capped = make(), make(max_memory=cap)
             self.assertGreater(free.stats()["device_memory"], cap)
             self.assertLessEqual(capped.stats()["device_memory"], cap)
