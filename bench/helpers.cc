@@ -6,7 +6,7 @@
 #include <gnuradio/io_signature.h>
 #include <gnuradio/sync_block.h>
 
-#include <pybind11/pybind11.h>
+#include <pybind11/numpy.h>
 
 #include <chrono>
 #include <deque>
@@ -117,6 +117,31 @@ private:
     char* d_window = nullptr;
 };
 
+/// Plays an array once, without the stock vector source's detour through a Python list.
+class array_source : public gr::sync_block
+{
+public:
+    explicit array_source(py::array_t<gr_complex, py::array::c_style> samples)
+        : gr::sync_block("array_source", gr::io_signature::make(0, 0, 0),
+                         gr::io_signature::make(1, 1, sizeof(gr_complex))),
+          d_samples(std::move(samples))
+    {
+    }
+
+    int work(int items, gr_vector_const_void_star& /*inputs*/,
+             gr_vector_void_star& outputs) override
+    {
+        const auto count =
+            std::min<std::size_t>(items, d_samples.size() - nitems_written(0));
+        std::copy_n(d_samples.data() + nitems_written(0), count,
+                    static_cast<gr_complex*>(outputs[0]));
+        return count == 0 ? WORK_DONE : static_cast<int>(count);
+    }
+
+private:
+    py::array_t<gr_complex, py::array::c_style> d_samples;
+};
+
 /// Takes messages and counts them.
 class message_counter : public gr::block
 {
@@ -141,6 +166,9 @@ PYBIND11_MODULE(cuband_bench, module)
     py::class_<free_source, gr::sync_block, gr::block, gr::basic_block,
                std::shared_ptr<free_source>>(module, "free_source")
         .def(py::init<int, std::string, std::string, double>());
+    py::class_<array_source, gr::sync_block, gr::block, gr::basic_block,
+               std::shared_ptr<array_source>>(module, "array_source")
+        .def(py::init<py::array_t<gr_complex, py::array::c_style>>());
     py::class_<message_counter, gr::block, gr::basic_block,
                std::shared_ptr<message_counter>>(module, "message_counter")
         .def(py::init<>())

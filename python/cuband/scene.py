@@ -87,7 +87,8 @@ def baseband(signal: Signal, rng: np.random.Generator) -> Samples:
     """Return the signal at 0 Hz with power 1.
 
     The kinds are "flat" (band-limited noise, as OFDM), "qpsk" (unshaped; the bandwidth is
-    the main lobe), "fsk" (two separate lobes), "ook" (Manchester), "chirp" and "carrier".
+    the main lobe), "fsk" (two separate lobes), "ook" (Manchester), "chirp" (as LoRa), "sweep"
+    (one slow drift) and "carrier".
     """
     width, n = signal.bandwidth, np.arange(signal.length)
     if signal.kind == "flat":
@@ -102,6 +103,12 @@ def baseband(signal: Signal, rng: np.random.Generator) -> Samples:
         second_half = (n * width / 2).astype(int) % 2
         wave = _symbols(signal, width / 4, [0, 1], rng) != second_half
     elif signal.kind == "chirp":
+        period = round(128 / width)
+        shifts = _symbols(signal, 1 / period, range(period), rng)
+        wave = np.exp(
+            2j * np.pi * width * np.cumsum((n + shifts) % period / period - 0.5)
+        )
+    elif signal.kind == "sweep":
         wave = np.exp(1j * np.pi * width * (n * (n / signal.length - 1)))
     elif signal.kind == "carrier":
         wave = np.ones(signal.length)

@@ -9,10 +9,20 @@
 namespace gr::cuband::search
 {
 
+/// A box narrower than this is a carrier, or too narrow to tell from one.
+constexpr int line_bins = 8;
+
 struct fitted_box {
     sighting box; // its frequency edges hold 99% of the power
     float from;   // the frequency edges as fitted, which are a little wider
     float to;
+    float middle;    // half of the power lies on each side
+    float skirt_low; // how far it stands above the noise
+    float skirt_high;
+    float skirt_level; // the most that its skirts hold
+    float level;       // the mean ratio between the fitted edges
+    int scale;         // at which they were fitted
+    bool is_line;
     int time_step;  // how well start and end are known
     float evidence; // log-likelihood ratio against noise
 };
@@ -25,8 +35,10 @@ public:
     {
     }
 
-    CUBAND_SHARED fitted_box grow(const patch& seed_area)
+    CUBAND_SHARED fitted_box grow(const patch& seed_area, float score)
     {
+        d_lowest_bar = score / 4;
+        d_least_level = clamped(0.8F * score, 2.F, 12.F);
         const int scale = seed_area.scale;
         d_box = { seed_area.frames.first * size_of(scale),
                   seed_area.frames.end * size_of(scale),
@@ -48,9 +60,9 @@ public:
 private:
     /// A signal ends where its level falls to a twentieth, or where noise becomes the
     /// likelier explanation, whichever comes first.
-    CUBAND_SHARED static float edge_level(float mean)
+    CUBAND_SHARED float edge_level(float mean) const
     {
-        const float level = most(mean, 2.F);
+        const float level = most(mean, d_least_level);
         return most(level * logf(level) / (level - 1), level / 20);
     }
 
@@ -64,7 +76,7 @@ private:
 
     CUBAND_SHARED cell_total seen_at(int scale) const
     {
-        return d_view.total_of(d_view.patch_of(d_box, scale), true);
+        return d_view.total_of(d_view.patch_of(d_box, scale), d_lowest_bar);
     }
 
     /// Whether enough of the box is visible there, past silence and stronger signals.
@@ -100,6 +112,7 @@ private:
         const range bins = fit(d_view.patch_of(d_box, scale), axis::frequency);
         if (bins.count() == 0)
             return;
+        d_is_line = bins.count() < line_bins;
         d_box.low = edge_of(scale, float(bins.first));
         d_box.high = edge_of(scale, float(bins.end));
     }
@@ -125,14 +138,14 @@ private:
         (along == axis::time ? wider.frames : wider.bins) =
             now.widened(most(2 * now.count(), 2 + int(2 * bridged_cells) / depth));
         wider = d_view.clipped(wider);
-        const profile line = d_view.profile_of(wider, along, true, d_storage);
+        const profile line = d_view.profile_of(wider, along, d_lowest_bar, d_storage);
 
         cell_total inside{};
         int peak = -1;
         float highest = 0;
         for (int i = line.element_of(now.first); i <= line.element_of(now.end - 1); ++i) {
             const cell_total element = line.elements[i];
-            inside = { inside.ratios + element.ratios, inside.count + element.count };
+            inside = inside + element;
             if (element.ratios - element.count > highest) {
                 highest = element.ratios - element.count;
                 peak = i;
@@ -141,17 +154,32 @@ private:
         if (peak < 0)
             return {};
 
-        // A spectrum may have narrow dips whatever the signal's length.
-        const float dips =
-            along == axis::frequency ? 0.04F * float(now.count() * depth) : 0;
-        // Narrow things that hide a part of it are stepped over; its equals are not.
+        // Narrow things that hide a part of the spectrum are stepped over; equals are
+        // not.
         const int hidden =
             along == axis::frequency ? most(now.count() / line.group, 2) : line.count;
-        const walk rules{ edge_level(inside.mean()), most(bridged_cells, dips), hidden };
+        const walk rules{ edge_level(inside.mean()), patience(area, along, inside.mean()),
+                          hidden };
         d_group = line.group;
         return range{ line.first + rules.last_step(line, peak, -1) * line.group,
                       line.first + (rules.last_step(line, peak, 1) + 1) * line.group }
             .within(along == axis::time ? wider.frames : wider.bins);
+    }
+
+    /// How many cells of noise a walk crosses.
+    CUBAND_SHARED float patience(const patch& area, axis along, float level) const
+    {
+        // A spectrum may have narrow dips whatever the signal's length.
+        if (along == axis::frequency)
+            return most(bridged_cells,
+                        0.04F * float(area.bins.count() * area.frames.count()));
+        const float width = float(area.bins.count()) / float(size_of(area.scale));
+        const float cells = most(bridged_cells, bridged_samples * width);
+        // A strong line may be only the carrier of something wider, so its long pauses
+        // are left to the tracker, which knows the whole width.
+        return level > 30 && d_is_line
+                   ? least(cells, most(2048 * width, 2.F * float(area.bins.count())))
+                   : cells;
     }
 
     /// Goes outward while the evidence for the signal adds up. A cell of noise counts -1.
@@ -186,8 +214,9 @@ private:
     {
         const int scale = frequency_scale();
         const patch area = d_view.patch_of(d_box, scale);
-        fitted_box result{ d_box, d_box.low, d_box.high, d_time_step, 0 };
-        const cell_total inside = d_view.total_of(area, true);
+        const cell_total inside = d_view.total_of(area, d_lowest_bar);
+        fitted_box result{ d_box, d_box.low,     d_box.high, 0,         0,           0,
+                           0,     inside.mean(), scale,      d_is_line, d_time_step, 0 };
         if (inside.mean() <= 1)
             return result;
         result.evidence =
@@ -199,8 +228,57 @@ private:
             (d_view.model.at_bin(finest, clamped(int(bin_at(finest, d_box.centre())), 0,
                                                  size_of(finest) - 1)) *
              d_view.model.at_frame(scale, (area.frames.first + area.frames.end) / 2));
-        trim_to_power(area, result.box);
+        const patch skirted = with_skirts(area);
+        const int slack = area.bins.count() / 128;
+        result.skirt_low = edge_of(scale, float(skirted.bins.first - slack));
+        result.skirt_high = edge_of(scale, float(skirted.bins.end + slack));
+        result.skirt_level = edge_level(inside.mean());
+        // Unshaped keying has skirts that would make it several times as wide.
+        trim_to_power(
+            { scale, area.frames,
+              d_is_line ? skirted.bins
+                        : skirted.bins.within(area.bins.widened(area.bins.count() / 3)) },
+            result);
         return result;
+    }
+
+    CUBAND_SHARED patch with_skirts(patch area) const
+    {
+        patch wider = area;
+        wider.bins = area.bins.widened(most(4 * area.bins.count(), 64));
+        wider = d_view.clipped(wider);
+        const profile line =
+            d_view.profile_of(wider, axis::frequency, d_lowest_bar, d_storage);
+        const int step = divide_up(
+            most(area.bins.count() / 16, divide_up(48, area.frames.count())), line.group);
+        const int low = skirt_end(line, line.element_of(area.bins.first), -1, step);
+        const int high = skirt_end(line, line.element_of(area.bins.end - 1), 1, step);
+        area.bins =
+            range{ line.first + low * line.group, line.first + (high + 1) * line.group }
+                .within(wider.bins);
+        return area;
+    }
+
+    /// A skirt ends in the noise, or in the valley before a neighbour.
+    CUBAND_SHARED static int skirt_end(const profile& line, int edge, int direction,
+                                       int step)
+    {
+        float valley = INFINITY;
+        int valley_end = edge;
+        for (int end = edge;; end += direction * step) {
+            cell_total next{};
+            for (int n = 1, i = end + direction; n <= step && i >= 0 && i < line.count;
+                 ++n, i += direction)
+                next = next + line.elements[i];
+            if (next.mean() > 3 * valley)
+                return valley_end;
+            if (next.mean() < 1.4F)
+                return clamped(end, 0, line.count - 1);
+            if (next.mean() < valley) {
+                valley = next.mean();
+                valley_end = end;
+            }
+        }
     }
 
     /// Cells that cannot be seen are taken to be like the rest.
@@ -209,13 +287,14 @@ private:
         const patch area =
             d_view.clipped({ scale, frames_touching(scale, d_box.start, d_box.end),
                              bins_between(scale, d_box.low, d_box.high).widened(1) });
-        const float mean = d_view.total_of(area, true).mean();
+        const float mean = d_view.total_of(area, d_lowest_bar).mean();
         return most(mean - 1, 1e-3F) * float(area.frames.count() * area.bins.count());
     }
 
-    CUBAND_SHARED void trim_to_power(const patch& area, sighting& box) const
+    CUBAND_SHARED void trim_to_power(const patch& area, fitted_box& fit) const
     {
-        const profile line = d_view.profile_of(area, axis::frequency, true, d_storage);
+        const profile line =
+            d_view.profile_of(area, axis::frequency, d_lowest_bar, d_storage);
         float total = 0;
         for (int i = 0; i < line.count; ++i)
             total += excess(line, i);
@@ -227,8 +306,11 @@ private:
             group * elements_holding(line, total / 200, line.count - 1, -1);
         // The taper widens a signal by about this much on each side.
         const float blur = clamped((high - low - 1) / 2, 0.F, 0.4F);
-        box.low = edge_of(area.scale, low + blur);
-        box.high = edge_of(area.scale, most(high - blur, low + blur + 0.5F));
+        fit.middle =
+            edge_of(area.scale,
+                    float(line.first) + group * elements_holding(line, total / 2, 0, 1));
+        fit.box.low = edge_of(area.scale, low + blur);
+        fit.box.high = edge_of(area.scale, most(high - blur, low + blur + 0.5F));
     }
 
     CUBAND_SHARED static float excess(const profile& line, int i)
@@ -251,8 +333,12 @@ private:
     const scene& d_view;
     cell_total* d_storage;
     sighting d_box{};
+    // Keeps a box from creeping out over a slight rise, which lowers its mean as it goes.
+    float d_least_level = 0;
+    float d_lowest_bar = 0;
     int d_time_step = 0;
     int d_group = 1;
+    bool d_is_line = true;
 };
 
 } // namespace gr::cuband::search

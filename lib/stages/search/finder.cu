@@ -18,6 +18,10 @@ namespace
 constexpr int max_rounds = 4 * max_sightings;
 /// A box with less is noise at the scale that resolves it, whatever its seed said.
 constexpr float least_evidence = 10;
+/// Real noise wanders by this much.
+constexpr float least_snr = 0.8F;
+/// It has clicks too: something within one short frame must be stronger than this.
+constexpr float loudest_click = 50;
 
 /// Takes the strongest seed, fits its box, masks what that explains, and starts again.
 class window_search
@@ -38,13 +42,17 @@ public:
     {
         if (d_seed_count > 0)
             clear_mask();
+        int failures = 0;
         for (int round = 0; round < max_rounds && d_count < max_sightings; ++round) {
             const seed strongest = take_strongest();
             if (strongest.score == 0)
                 break;
-            // Tiles know the floor only roughly, and nothing of the mask.
-            if (rescored(strongest) > 0)
-                examine(strongest);
+            // A tile knows only the floor at its middle, so steps in that make false
+            // seeds.
+            if (const float score = rescored(strongest); score > 0)
+                examine({ strongest.place, score });
+            else if (++failures == 8)
+                rescore_all();
         }
         write(report);
     }
@@ -76,7 +84,7 @@ private:
         unsigned long long mine = 0;
         int index = 0;
         for (int i = d_view.all.lane(); i < d_seed_count; i += d_view.all.lanes()) {
-            if (const auto key = same_bits<unsigned long long>(d_seeds[i]); key > mine) {
+            if (const auto key = priority(d_seeds[i]); key > mine) {
                 mine = key;
                 index = i;
             }
@@ -85,6 +93,15 @@ private:
         if (mine == best && best != 0)
             d_seeds[index] = {};
         return same_bits<seed>(best);
+    }
+
+    /// Among strong seeds the coarse go first: they take in a carrier's sidebands and
+    /// pauses, where a fine one would see only the line.
+    CUBAND_SHARED static unsigned long long priority(const seed& one)
+    {
+        const float bonus =
+            float((1 << 3 * (finest - one.scale())) - 1) * most(one.score - 8, 0.F);
+        return same_bits<unsigned long long>(seed{ one.place, one.score + bonus });
     }
 
     /// The seed's score from its cells, or 0 if that is under the threshold.
@@ -104,36 +121,64 @@ private:
                                                                                : 0;
     }
 
+    CUBAND_SHARED static void update(seed& one, float score)
+    {
+        one = score > 0 ? seed{ one.place, score } : seed{};
+    }
+
+    CUBAND_SHARED void rescore_all() const
+    {
+        for (int i = d_view.all.lane(); i < d_seed_count; i += d_view.all.lanes())
+            if (d_seeds[i].score > 0)
+                update(d_seeds[i], rescored(d_seeds[i]));
+    }
+
     CUBAND_SHARED void examine(const seed& start)
     {
-        const fitted_box fit = box_fit(d_view, d_storage).grow(patch_of(start));
+        const fitted_box fit =
+            box_fit(d_view, d_storage).grow(patch_of(start), start.score);
         if (fit.evidence < least_evidence)
             return;
+        if (fit.box.duration() <= size_of(0) && fit.level < loudest_click)
+            ++d_clicks;
+        else if (least(fit.level - 1, fit.box.snr()) > least_snr)
+            enrol(fit);
+        explain(fit);
+    }
+
+    CUBAND_SHARED void enrol(const fitted_box& fit)
+    {
         const verdict family = kinship(d_view, fit, d_storage).among(d_known, d_count);
         const known_signal entry =
             family.kind == relation::none
-                ? known_signal{ fit, fit.box.snr(), fit.from, fit.to }
+                ? known_signal{ fit, fit.skirt_low, fit.skirt_high }
                 : joined(d_known[family.parent], fit, family.kind);
         const int place = family.kind == relation::none ? d_count++ : family.parent;
         d_view.all.sync();
         if (d_view.all.lane() == 0)
             d_known[place] = entry;
         d_view.all.sync();
-        explain(fit);
     }
 
-    /// A part widens the signal only if it holds a share of its power worth naming.
+    /// A part widens the signal only if it holds much of the power. Otherwise the side
+    /// lobes of unshaped keying would make it as wide as the band.
     CUBAND_SHARED static known_signal joined(known_signal parent, const fitted_box& child,
                                              relation kind)
     {
-        sighting& box = parent.fit.box;
-        if (child.box.energy > (kind == relation::part ? 0.02F : 0.03F) * box.energy) {
-            box.low = least(box.low, child.box.low);
-            box.high = most(box.high, child.box.high);
-            box.energy += child.box.energy;
+        fitted_box& fit = parent.fit;
+        const float share = child.box.energy / fit.box.energy;
+        if (kind == relation::lobe || share > (fit.is_line ? 0.04F : 0.25F)) {
+            fit.box.low = least(fit.box.low, child.box.low);
+            fit.box.high = most(fit.box.high, child.box.high);
+            fit.box.energy += child.box.energy;
+            fit.from = least(fit.from, child.from);
+            fit.to = most(fit.to, child.to);
+            fit.level = 1 + fit.box.snr();
         }
-        parent.reach_low = least(parent.reach_low, child.from);
-        parent.reach_high = most(parent.reach_high, child.to);
+        if (kind == relation::lobe)
+            fit.middle = (fit.from + fit.to) / 2;
+        parent.reach_low = least(parent.reach_low, child.skirt_low);
+        parent.reach_high = most(parent.reach_high, child.skirt_high);
         return parent;
     }
 
@@ -151,10 +196,22 @@ private:
                     continue;
                 const bool inside = print.core.frames.holds(area.frames) &&
                                     print.core.bins.holds(area.bins);
-                const float score = inside ? 0 : rescored(one);
-                d_seeds[i] = score > 0 ? seed{ one.place, score } : seed{};
+                update(d_seeds[i], inside ? 0 : rescored(one));
             }
         }
+    }
+
+    /// What is left of a receiver's DC offset, which wanders a little.
+    CUBAND_SHARED static bool is_dc_line(const fitted_box& fit)
+    {
+        const auto bins = float(size_of(fit.scale));
+        return fabsf(fit.box.centre()) * bins < 1 && fit.box.width() * bins < 5;
+    }
+
+    /// Where clicks are many, some fall close together.
+    CUBAND_SHARED bool may_be_clicks(const fitted_box& fit) const
+    {
+        return d_clicks >= 8 && fit.box.duration() <= 8 * size_of(0) && fit.level < 8;
     }
 
     CUBAND_SHARED void write(window_report& report) const
@@ -168,7 +225,8 @@ private:
         int count = 0;
         for (int i = 0; i < d_count; ++i) {
             const sighting box = d_known[i].fit.box;
-            if (box.end > window_samples / 4 && box.start < 3 * window_samples / 4)
+            if (box.end > window_samples / 4 && box.start < 3 * window_samples / 4 &&
+                !is_dc_line(d_known[i].fit) && !may_be_clicks(d_known[i].fit))
                 report.sightings[count++] = box;
         }
         report.count = count;
@@ -180,6 +238,7 @@ private:
     int d_seed_count;
     known_signal* d_known;
     int d_count = 0;
+    int d_clicks = 0;
     const seed_thresholds& d_thresholds;
     cell_total* d_storage;
 };

@@ -30,6 +30,10 @@ public:
             size, sqrtf(d_bins * d_bins / 4 + d_click * d_bins / faint) - d_bins / 2));
         core = view.clipped({ scale, shows ? frames : range{}, bins });
         d_parts[0] = view.clipped({ scale, core.frames, bins.widened(leak_reach) });
+        const range skirts{ int(floorf(bin_at(scale, fit.skirt_low))),
+                            int(ceilf(bin_at(scale, fit.skirt_high))) };
+        d_parts[3] = view.clipped({ scale, core.frames, skirts });
+        d_skirt_level = fit.skirt_level * least(1.F, d_level / box.snr());
         const int edges[] = { box.start, box.end };
         for (int i = 0; i < 2; ++i) {
             const bool is_edge =
@@ -44,7 +48,7 @@ public:
 
     CUBAND_SHARED void mark(const scene& view) const
     {
-        for (int part = 0; part < 3; ++part) {
+        for (int part = 0; part < 4; ++part) {
             const int scale = core.scale;
             view.share_out(d_parts[part], [&](int frame, int bin) {
                 const float away =
@@ -75,8 +79,9 @@ private:
 
     CUBAND_SHARED mask_level bar_for(int part, float away) const
     {
-        const float expected = part == 0 ? d_level * leakage(away)
-                                         : d_click * d_bins / (away * (away + d_bins));
+        const float expected = part == 0   ? d_level * leakage(away)
+                               : part == 3 ? d_skirt_level
+                                           : d_click * d_bins / (away * (away + d_bins));
         return mask_level(least(ilogbf(32 * (1 + expected)), int(explained)));
     }
 
@@ -85,7 +90,8 @@ private:
     float d_level;
     float d_click;
     float d_bins;
-    patch d_parts[3];
+    float d_skirt_level;
+    patch d_parts[4];
 };
 
 } // namespace gr::cuband::search

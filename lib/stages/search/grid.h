@@ -39,6 +39,8 @@ constexpr int chunk_tiles = chunk_samples / 16;
 constexpr float independent_share = 0.77F;
 /// Parts of a signal may lie this many cells of time-bandwidth area apart.
 constexpr float bridged_cells = 40;
+/// However wide it is, they may lie this many samples apart.
+constexpr int bridged_samples = 100;
 
 /// A power as the upper half of its float. Zero stands for silence or a broken sample.
 using cell = std::uint16_t;

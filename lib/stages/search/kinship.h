@@ -10,12 +10,11 @@ namespace gr::cuband::search
 
 struct known_signal {
     fitted_box fit;
-    float peak_snr;  // of its first and strongest part
     float reach_low; // how far its parts and skirts extend
     float reach_high;
 };
 
-enum class relation { none, part, skirt };
+enum class relation { none, lobe, part };
 
 struct verdict {
     relation kind;
@@ -54,9 +53,9 @@ public:
         const int neighbours[] = { below.best(d_view.all), above.best(d_view.all) };
         for (const int i : neighbours)
             if (i >= 0 && is_other_lobe(known[i].fit.box))
-                return { relation::part, i };
+                return { relation::lobe, i };
         if (const int i = loudest.best(d_view.all); i >= 0 && is_skirt(known[i]))
-            return { relation::skirt, i };
+            return { relation::part, i };
         return { relation::none, -1 };
     }
 
@@ -112,10 +111,9 @@ private:
     /// What a keyed signal with no shaping at all could put here.
     CUBAND_SHARED float sidelobe_bound(const known_signal& other) const
     {
-        const sighting& box = other.fit.box;
-        const float relative =
-            box.width() / most(fabsf(box.centre() - d_box.centre()), 1e-6F);
-        return 0.4F * box.snr() * least(relative * relative, 4.F);
+        const float apart = most(fabsf(other.fit.middle - d_box.centre()), 1e-6F);
+        const float relative = (other.fit.to - other.fit.from) / apart;
+        return 0.4F * other.fit.level * least(relative * relative, 4.F);
     }
 
     /// An FSK signal has constant power, so what one lobe gains the other loses.
@@ -123,35 +121,71 @@ private:
     {
         const float widest = most(d_box.width(), other.width());
         if (gap_to(other.low, other.high) > 24 * widest ||
-            d_box.energy < other.energy / 30)
+            d_box.energy < other.energy / 8)
             return false;
-        return agreement(other, other.centre(), other.width(), false) < -1;
+        const correlation with_it =
+            correlation_with(other, other.centre(), other.width(), false);
+        const bool twins = d_box.energy > other.energy / 2.5F && with_it.frames >= 12;
+        return with_it.beyond(-4.2F) || (twins && with_it.value < -0.6F);
     }
 
     CUBAND_SHARED bool is_skirt(const known_signal& other) const
     {
         const sighting& parent = other.fit.box;
-        if (d_box.snr() > other.peak_snr / 4 || d_box.energy > parent.energy)
+        if ((d_fit.level > other.fit.level / 3 && !other.fit.is_line) ||
+            d_box.energy > parent.energy)
             return false;
         const int scale = scale_for_duration(parent.duration());
         const float touching =
             (2 + powf(40 * level_at(parent, scale), 1 / 6.F)) / float(size_of(scale));
-        const bool attached = gap_to(other.reach_low, other.reach_high) < touching &&
-                              d_box.snr() < other.peak_snr / 10;
-        if (attached && falls_away_from(parent))
+        if (gap_to(other.reach_low, other.reach_high) < touching &&
+            d_fit.level < other.fit.level / 10 && concurrent(parent) &&
+            falls_away_from(parent))
+            return true;
+
+        if (gap_to(other.fit.middle, other.fit.middle) < 0)
+            return is_slice_of_pedestal(parent, scale);
+
+        if (is_distortion(other))
             return true;
 
         // Modulation spreads evenly to both sides, and for as long as the signal lasts.
-        const float mirror = wrapped(2 * parent.centre() - d_box.centre());
+        const float mirror = wrapped(2 * other.fit.middle - d_box.centre());
         const float here = excess(parent, scale, d_box.centre(), d_box.width());
+        const float doubt = 1 / sqrtf(float(parent.duration()) * d_box.width());
         const float there = excess(parent, scale, mirror, d_box.width());
-        if (d_box.snr() > 10 * here || there < here / 4)
+        if (d_box.snr() > 10 * here || there + doubt < here / 4 || there > 4 * here)
             return false;
-        if (attached)
+        const correlation with_mirror =
+            correlation_with(parent, mirror, d_box.width(), true);
+        if (with_mirror.beyond(4.2F))
             return true;
-        const float alike = agreement(parent, mirror, d_box.width(), true);
-        const bool cannot_tell = alike == 0 || here < 4;
-        return alike > 1 || (cannot_tell && here < sidelobe_bound(other));
+        // Equal neighbours on both sides look much the same, but are as wide as the
+        // parent.
+        const bool unlike_a_neighbour =
+            here < 4 || d_fit.to - d_fit.from < 0.7F * (other.fit.to - other.fit.from);
+        return unlike_a_neighbour && here < sidelobe_bound(other);
+    }
+
+    /// An overdriven receiver adds faint, narrow products that last exactly as long as
+    /// the burst, and not evenly on both sides.
+    CUBAND_SHARED bool is_distortion(const known_signal& other) const
+    {
+        const sighting& parent = other.fit.box;
+        const int apart = abs(parent.start - d_box.start) + abs(parent.end - d_box.end);
+        return parent.duration() < chunk_samples / 4 && 5 * apart < parent.duration() &&
+               d_box.width() < 0.3F * parent.width() && d_box.snr() < parent.snr() / 30 &&
+               d_box.snr() < sidelobe_bound(other);
+    }
+
+    /// A burst that crosses the parent stands out at its far end. Skirts do not.
+    CUBAND_SHARED bool is_slice_of_pedestal(const sighting& parent, int scale) const
+    {
+        const float quarter = (d_fit.to - d_fit.from) / 4;
+        const float far_end = parent.centre() < d_box.centre() ? d_fit.to - quarter / 2
+                                                               : d_fit.from + quarter / 2;
+        return excess(d_box, scale_for_duration(d_box.duration()), far_end, quarter) <
+               2.5F * excess(parent, scale, far_end, quarter);
     }
 
     CUBAND_SHARED float wrapped(float frequency) const
@@ -170,7 +204,7 @@ private:
     CUBAND_SHARED float excess(const sighting& when, int scale, float centre,
                                float width) const
     {
-        return d_view.total_of(band(when.start, when.end, scale, centre, width), false)
+        return d_view.total_of(band(when.start, when.end, scale, centre, width), unmasked)
                    .mean() -
                1;
     }
@@ -185,10 +219,21 @@ private:
                                   excess(d_box, scale, d_box.centre() - toward, third));
     }
 
-    /// Whether the power here and in another band rise and fall together. Beyond 1 they
-    /// do, below -1 they alternate; 0 means that no scale can tell.
-    CUBAND_SHARED float agreement(const sighting& parent, float centre, float width,
-                                  bool beware_of_leakage) const
+    struct correlation {
+        float value;
+        int frames;
+
+        /// Whether it is clear, and so many deviations from zero in that direction.
+        CUBAND_SHARED bool beyond(float deviations) const
+        {
+            return fabsf(value) > 0.15F && frames >= 20 &&
+                   value * sqrtf(float(frames)) / deviations > 1;
+        }
+    };
+
+    /// Whether the power here and in another band rise and fall together.
+    CUBAND_SHARED correlation correlation_with(const sighting& parent, float centre,
+                                               float width, bool beware_of_leakage) const
     {
         const int start = most(d_box.start, parent.start);
         const int end = least(d_box.end, parent.end);
@@ -201,11 +246,11 @@ private:
         mine.frames = mine.frames.widened(-1);
         mine.frames.end = least(mine.frames.end, mine.frames.first + profile_length);
         other.frames = mine.frames;
-        if (mine.frames.count() < 20)
-            return 0;
+        if (mine.frames.count() < 2)
+            return {};
         return correlate_changes(
-            d_view.profile_of(mine, axis::time, false, d_storage),
-            d_view.profile_of(other, axis::time, false, d_storage + profile_length));
+            d_view.profile_of(mine, axis::time, unmasked, d_storage),
+            d_view.profile_of(other, axis::time, unmasked, d_storage + profile_length));
     }
 
     CUBAND_SHARED bool resolves(const sighting& parent, int scale,
@@ -214,13 +259,13 @@ private:
         const float bins =
             fabsf(parent.centre() - d_box.centre()) * float(size_of(scale));
         const float beyond_edge = bins - parent.width() * float(size_of(scale)) / 2;
-        return bins >= 4 &&
+        return bins >= 2.5F &&
                (!beware_of_leakage ||
                 level_at(parent, scale) * leakage(beyond_edge) < level_at(d_box, scale));
     }
 
     // Changes ignore slow trends, and their roots keep one shared event from deciding.
-    CUBAND_SHARED float correlate_changes(const profile& a, const profile& b) const
+    CUBAND_SHARED correlation correlate_changes(const profile& a, const profile& b) const
     {
         const finder_team all = d_view.all;
         float both = 0;
@@ -233,10 +278,8 @@ private:
             first += fabsf(da);
             second += fabsf(db);
         }
-        const float correlation =
-            all.sum(both) / most(sqrtf(all.sum(first)) * sqrtf(all.sum(second)), 1e-6F);
-        const float significant = most(4.2F / sqrtf(float(a.count)), 0.15F);
-        return correlation / significant;
+        const float scale = most(sqrtf(all.sum(first)) * sqrtf(all.sum(second)), 1e-6F);
+        return { all.sum(both) / scale, a.count };
     }
 
     const scene& d_view;

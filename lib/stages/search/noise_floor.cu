@@ -18,6 +18,8 @@ constexpr float unmoved_share = 0.12F;
 constexpr float level_spread = 0.145F;
 /// Below this share of the strongest band lie rounding errors.
 constexpr float dynamic_range = 1e-11F;
+/// Below this share of the highest floor lies a stop band, with a filter's ripples.
+constexpr float stop_band = 1e-4F;
 
 /// A team measures the floor of one window from that window alone.
 struct measure_kernel {
@@ -55,13 +57,17 @@ struct measure_kernel {
 
         for (int slab = all.lane(); slab < window_slabs; slab += all.lanes())
             s.gain[slab] = 1;
+        for (int band = all.lane(); band < bands; band += all.lanes())
+            s.shape[band] = 0;
         quiet_levels(all, s, here);
         find_gains(all, s, here);
         quiet_levels(all, s, here);
         const float spread = level_spread / sqrtf(here.thin ? 0.25F : float(slabs));
         remove_steady_signals(all, s, spread);
         spread_gains(all, s, models[index]);
-        cap_by_pauses(all, s, here, models[index]);
+        cap_by_pauses(all, s, here);
+
+        fill_stop_bands(all, s);
 
         floor_shape& result = chunks[index + 1].measured;
         const float anchor = ranked(all, s.shape, bands, int(unmoved_share * bands));
@@ -97,7 +103,10 @@ struct measure_kernel {
                 levels[slab] = here.level(slab, band) / s.gain[slab];
                 lowest = levels[slab] > 0 ? least(lowest, levels[slab]) : lowest;
             }
-            s.shape[band] = mean_below(levels, occupied * mean_below(levels, 2 * lowest));
+            // A band that does not follow the gains must not sink through them.
+            s.shape[band] =
+                most(mean_below(levels, occupied * mean_below(levels, 2 * lowest)),
+                     0.9F * s.shape[band]);
         }
         all.sync();
     }
@@ -119,20 +128,28 @@ struct measure_kernel {
     CUBAND_SHARED static void find_gains(band_team all, scratch& s, const window& here)
     {
         constexpr int group_bands = bands / groups;
+        // What little is in a stop band need not follow the gain.
+        const float lowest = most(
+            stop_band * ranked(all, s.shape, bands, int((1 - passband_share) * bands)),
+            dynamic_range * highest_of(all, s.shape));
+        int usable = 0;
         for (int i = all.lane(); i < window_slabs * groups; i += all.lanes()) {
             float total = 0;
             for (int band = i % groups * group_bands, n = 0; n < group_bands; ++band, ++n)
-                total +=
-                    s.shape[band] > 0 ? here.level(i / groups, band) / s.shape[band] : 0;
+                total += s.shape[band] > lowest
+                             ? here.level(i / groups, band) / s.shape[band]
+                             : INFINITY;
             s.ratios[i] = total / group_bands;
+            usable += int(i < groups && total < INFINITY);
         }
+        const auto rank = int(unmoved_share * float(all.sum(usable)));
         all.sync();
         // Eight lanes to a slab.
         for (int i = all.lane(); i < bands; i += all.lanes()) {
             const float* ratios = s.ratios + std::ptrdiff_t(i / 8) * groups;
             s.spare[i] = 0;
             for (int group = i % 8; group < groups; group += 8)
-                if (within_rank(ratios, groups, group, int(unmoved_share * groups)))
+                if (within_rank(ratios, groups, group, rank))
                     s.spare[i] = most(s.spare[i], ratios[group]);
         }
         all.sync();
@@ -147,7 +164,9 @@ struct measure_kernel {
         highest_inverse = all.max(highest_inverse);
         // Silent slabs get an endless gain: they neither lower the floor nor end a rise.
         for (int slab = all.lane(); slab < window_slabs; slab += all.lanes())
-            s.gain[slab] = s.gain[slab] > 0 ? s.gain[slab] * highest_inverse : INFINITY;
+            s.gain[slab] = s.gain[slab] > 0 && highest_inverse > 0
+                               ? s.gain[slab] * highest_inverse
+                               : INFINITY;
     }
 
     /// A gain counts if it lasts three slabs; a shorter rise is a signal that fills the
@@ -188,16 +207,14 @@ struct measure_kernel {
         const int span = int(passband_share * (real_samples ? bands / 2 : bands));
         const int overhang = span - 6;
         float* const lowest = s.ratios; // of each placement of the span
-        float strongest = 0;
+        const float strongest = highest_of(all, s.shape);
         for (int band = all.lane(); band < bands; band += all.lanes()) {
             // A receiver's notch at 0 Hz must not cut its passband in two.
             const bool at_dc =
                 !real_samples && (band == bands / 2 || band == bands / 2 - 1);
             s.spare[band] =
                 at_dc ? most(s.shape[band], s.shape[bands / 2 + 1]) : s.shape[band];
-            strongest = most(strongest, s.shape[band]);
         }
-        strongest = all.max(strongest);
         all.sync();
         for (int i = all.lane(); i <= bands - span + 2 * overhang; i += all.lanes())
             lowest[i] = lowest_in(s.spare, bands, i - overhang, i - overhang + span);
@@ -230,8 +247,7 @@ struct measure_kernel {
 
     /// Where wide bursts follow each other closely, the noise shows only in pauses that
     /// are shorter than the frames behind the levels. Those set a cap on the floor.
-    CUBAND_SHARED static void cap_by_pauses(band_team all, scratch& s, const window& here,
-                                            const noise_model& model)
+    CUBAND_SHARED static void cap_by_pauses(band_team all, scratch& s, const window& here)
     {
         constexpr int columns = size_of(0) / 8;
         constexpr int column_bands = bands / columns;
@@ -240,15 +256,31 @@ struct measure_kernel {
             float mean = 0;
             for (int band = 0; band < column_bands; ++band)
                 mean += shape[band] / column_bands;
-            pauses found = find_pauses(all, here, model, column, mean / 30);
+            pauses found = find_pauses(all, here, column, mean / 30);
             // One quiet stretch alone may be a filter's start-up.
             if (found.count < 4 || found.spread < 32)
                 continue;
             for (int round = 0; round < 3; ++round)
-                found = find_pauses(all, here, model, column, 2 * found.level);
+                found = find_pauses(all, here, column, 2 * found.level);
             for (int band = all.lane(); band < column_bands; band += all.lanes())
                 shape[band] = least(shape[band], occupied * found.level);
         }
+        all.sync();
+    }
+
+    CUBAND_SHARED static float highest_of(band_team all, const float* shape)
+    {
+        float highest = 0;
+        for (int band = all.lane(); band < bands; band += all.lanes())
+            highest = most(highest, shape[band]);
+        return all.max(highest);
+    }
+
+    CUBAND_SHARED static void fill_stop_bands(band_team all, scratch& s)
+    {
+        const float highest = highest_of(all, s.shape);
+        for (int band = all.lane(); band < bands; band += all.lanes())
+            s.shape[band] = most(s.shape[band], stop_band * highest);
         all.sync();
     }
 
@@ -258,8 +290,7 @@ struct measure_kernel {
         float level;
     };
 
-    CUBAND_SHARED static pauses find_pauses(band_team all, const window& here,
-                                            const noise_model& model, int column,
+    CUBAND_SHARED static pauses find_pauses(band_team all, const window& here, int column,
                                             float limit)
     {
         constexpr int chunk_rows = chunk_samples / size_of(0) / 2;
@@ -270,7 +301,7 @@ struct measure_kernel {
         for (int row = 1 + all.lane(); row < 2 * chunk_rows - 1; row += all.lanes()) {
             const float level =
                 here.first[row / chunk_rows].tiles[0][3][row % chunk_rows * 8 + column] /
-                16 * model.at_frame(0, 2 * row);
+                16;
             if (level > 0 && level < limit && !near_silence(here, 2 * row, 8 * column)) {
                 ++count;
                 total += level;

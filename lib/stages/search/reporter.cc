@@ -29,13 +29,6 @@ void check(const search_criteria& criteria)
                    "no lower than its start, " + std::to_string(low));
 }
 
-/// What is left of a receiver's DC offset, which wanders a little.
-bool is_dc_line(const track& signal)
-{
-    constexpr double bin = 1. / size_of(finest);
-    return std::abs(signal.centre()) < 2 * bin && signal.width() < 6 * bin;
-}
-
 std::int64_t margin_of(const track& signal)
 {
     const std::int64_t decimation = signal.converter->decimation;
@@ -100,7 +93,7 @@ void reporter::hand_out(track& signal, segment within, std::int64_t decided_unti
     if (!ended && signal.start > decided_until - chunk_samples)
         return;
     const detection found = describe(signal, within, ended);
-    const bool passes = wanted(found) && !is_dc_line(signal);
+    const bool passes = wanted(found);
 
     // Whatever was begun is finished, even if the criteria have changed since.
     const auto interval = std::max<double>(found.sample_rate, window_samples);

@@ -95,10 +95,17 @@ struct alignas(16) window_mask {
     mask_level levels[scales][window_samples];
 };
 
+/// As a lowest bar, this lets every cell count.
+constexpr float unmasked = INFINITY;
+
 struct cell_total {
     float ratios;
     float count;
 
+    CUBAND_SHARED cell_total operator+(cell_total other) const
+    {
+        return { ratios + other.ratios, count + other.count };
+    }
     CUBAND_SHARED float mean() const { return count > 0 ? ratios / count : 0; }
 };
 
@@ -160,11 +167,14 @@ struct scene {
         return level == 0 ? 0 : same_bits<float>((level + 127) << 23);
     }
 
+    /// A bar below \p lowest_bar is ignored: next to a strong signal, a faint footprint
+    /// hides nothing.
     CUBAND_SHARED void add_cell(cell_total& total, int scale, int frame, int bin,
-                                bool masked) const
+                                float lowest_bar) const
     {
         const float value = ratio(scale, frame, bin);
-        const bool counts = value > (masked ? bar(scale, frame, bin) : 0);
+        const float needed = bar(scale, frame, bin);
+        const bool counts = value > (needed < lowest_bar ? 0 : needed);
         total.ratios += counts ? value : 0;
         total.count += counts ? 1.F : 0.F;
     }
@@ -183,17 +193,17 @@ struct scene {
                 visit(frame, bin);
     }
 
-    CUBAND_SHARED cell_total total_of(const patch& area, bool masked) const
+    CUBAND_SHARED cell_total total_of(const patch& area, float lowest_bar) const
     {
         cell_total mine{};
         share_out(area, [&](int frame, int bin) {
-            add_cell(mine, area.scale, frame, bin, masked);
+            add_cell(mine, area.scale, frame, bin, lowest_bar);
         });
         return { all.sum(mine.ratios), all.sum(mine.count) };
     }
 
     /// Fills \p storage, which holds profile_length elements.
-    CUBAND_SHARED profile profile_of(const patch& area, axis along, bool masked,
+    CUBAND_SHARED profile profile_of(const patch& area, axis along, float lowest_bar,
                                      cell_total* storage) const
     {
         const range whole = along == axis::time ? area.frames : area.bins;
@@ -209,7 +219,7 @@ struct scene {
             cell_total total{};
             for (int frame = frames.first; frame < frames.end; ++frame)
                 for (int bin = bins.first; bin < bins.end; ++bin)
-                    add_cell(total, area.scale, frame, bin, masked);
+                    add_cell(total, area.scale, frame, bin, lowest_bar);
             storage[i] = total;
         }
         all.sync();

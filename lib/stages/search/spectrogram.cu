@@ -114,8 +114,11 @@ struct cell_kernel {
             x[i + 1] = pair.at[1];
         }
         // Digital silence is any constant, and a constant has nothing outside bin 0.
-        const bool sound =
-            exists && power(x[5]) + power(x[6]) + power(x[7]) + power(x[8]) != 0;
+        float varying = (first & (size - 1)) == 0 ? 0 : power(x[4]);
+        CUBAND_UNROLL
+        for (int i = 5; i < 12; ++i)
+            varying += power(x[i]);
+        const bool sound = exists && varying != 0;
         const float unit =
             sound ? 1 / (172.F * float(size)) : 0; // 172: the weights' squares
         packed<cell, 8> cells;

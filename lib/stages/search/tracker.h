@@ -21,6 +21,10 @@ public:
     /// How well \p seen continues this track, from 0 (not at all) to 1.
     float likeness(const sighting& seen, std::int64_t window_start) const;
     void add(const sighting& seen, std::int64_t window_start);
+    /// Whether \p seen is what the last window showed of this track, whole or in part.
+    bool seen_again(const sighting& seen, std::int64_t window_start) const;
+    /// Takes in a track that has turned out to be a part of this one.
+    void absorb(const track& part);
     /// How long after its end it may still be continued.
     std::int64_t patience() const;
 
@@ -42,7 +46,11 @@ public:
     std::uint64_t pieces = 0;
 
 private:
-    sighting d_latest; // the strongest in the last window that had any
+    bool sweeps_into(const sighting& seen, std::int64_t window_start) const;
+
+    sighting d_latest; // of the last window that had any, the one that ends last
+    sighting d_before; // the same for the window before that
+    std::int64_t d_first_window;
     std::int64_t d_latest_window;
     // Sums over the parts of the sightings that lie in their windows' middle halves.
     double d_duration = 0;

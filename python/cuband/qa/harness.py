@@ -82,14 +82,14 @@ class Sink(gr.sync_block):
 class Inbox(gr.basic_block):
     """Keeps messages, as Python values."""
 
-    def __init__(self, delay=0):
+    def __init__(self, on_message=lambda: None):
         super().__init__("inbox", None, None)
-        self.messages, self.delay = [], delay
+        self.messages, self.on_message = [], on_message
         self.message_port_register_in(pmt.intern("in"))
         self.set_msg_handler(pmt.intern("in"), self.receive)
 
     def receive(self, message):
-        time.sleep(self.delay)
+        self.on_message()
         if pmt.is_pdu(message):
             samples = np.array(pmt.c32vector_elements(pmt.cdr(message)), np.complex64)
             self.messages.append(pmt.to_python(pmt.car(message)) | {"samples": samples})
@@ -158,10 +158,10 @@ def run(block, items, dtype=np.complex64, ports=None, tags=(), pauses=None):
     return Result([sink.data() for sink in sinks], [sink.tags for sink in sinks])
 
 
-def listen(block, items, ports=("detections",), tags=(), pauses=None, delay=0):
+def listen(block, items, ports=("detections",), tags=(), pauses=None):
     """Feed `items` to `block` and return the messages of each of `ports`."""
     flowgraph, source = gr.top_block(), Source(items, tags, pauses)
-    inboxes = [Inbox(delay) for _ in ports]
+    inboxes = [Inbox() for _ in ports]
     flowgraph.connect(source, block)
     for port, inbox in zip(ports, inboxes):
         flowgraph.msg_connect(block, port, inbox, "in")
@@ -204,7 +204,11 @@ def unpacked(items, input_format):
 
 class TestCase(gr_unittest.TestCase):
     def setUp(self):
-        self.rng = np.random.default_rng(list(self.id().rsplit(".", 1)[-1].encode()))
+        seed = [
+            int(os.environ.get("CUBAND_TEST_SEED", 0)),
+            *self._testMethodName.encode(),
+        ]
+        self.rng = np.random.default_rng(seed)
 
     def tearDown(self):
         _alive.clear()
