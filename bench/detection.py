@@ -15,13 +15,10 @@ from flowgraphs import Record, markdown
 from gnuradio import blocks, cuband, gr
 from gnuradio.cuband import scene
 
-STRETCH = 1 << 23
 
-
-def search(samples: scene.Samples) -> list[dict[str, Any]]:
+def search(source: Any) -> list[dict[str, Any]]:
     flowgraph, inbox = gr.top_block(), blocks.message_debug()
     block = cuband.wideband_search(1e6)
-    source = cuband_bench.array_source(samples)
     flowgraph.connect(source, block)
     flowgraph.msg_connect(block, "detections", inbox, "store")
     flowgraph.run()
@@ -32,26 +29,31 @@ def search(samples: scene.Samples) -> list[dict[str, Any]]:
 
 
 def false_alarms(count: float, sloped: bool, threads: int) -> Record:
-    stretch = min(8 * STRETCH, int(count))
+    share = int(np.ceil(count / threads))
 
     def in_fresh_noise(seed: int) -> int:
-        samples = scene.noise(stretch + 1, np.random.default_rng([seed, sloped]))
-        # This filter rises by 19 dB from 0 Hz to the edges of the band.
-        return len(search(samples[1:] - np.float32(0.8 * sloped) * samples[:-1]))
+        # With a slope of 0.8 the noise rises by 19 dB from 0 Hz to the edges of the band.
+        return len(
+            search(cuband_bench.noise_source(share, 0.8 * sloped, 2 * seed + sloped))
+        )
 
-    runs = int(np.ceil(count / stretch))
     with ThreadPoolExecutor(threads) as pool:
-        found = sum(pool.map(in_fresh_noise, range(runs)))
+        found = sum(pool.map(in_fresh_noise, range(threads)))
     noise = "sloped" if sloped else "white"
-    return {"noise": noise, "samples": f"{runs * stretch:.2e}", "false detections": found}
+    return {
+        "noise": noise,
+        "samples": f"{threads * share:.2e}",
+        "false detections": found,
+    }
 
 
 def trials(area: float, snr_db: float, count: int) -> Iterator[tuple[scene.Signal, Any]]:
     """Plant signals, and give each with the detection that finds it or with None."""
     rng = np.random.default_rng([int(area), int(snr_db + 100)])
     while count > 0:
-        signals = scene.scatter(4 * STRETCH, area, snr_db, rng)[:count]
-        found = search(scene.generate(int(signals[-1].box.end) + 50_000, signals, rng))
+        signals = scene.scatter(1 << 25, area, snr_db, rng)[:count]
+        samples = scene.generate(int(signals[-1].box.end) + 50_000, signals, rng)
+        found = search(cuband_bench.array_source(samples))
         for signal in signals:
             hits = (m for m in found if scene.Box.of_detection(m).finds(signal.box))
             yield signal, next(hits, None)

@@ -4,12 +4,15 @@
 #include <gnuradio/buffer.h>
 #include <gnuradio/cuband/device.h>
 #include <gnuradio/io_signature.h>
+#include <gnuradio/random.h>
 #include <gnuradio/sync_block.h>
 
+#include <boost/math/special_functions/erf.hpp>
 #include <pybind11/numpy.h>
 
 #include <chrono>
 #include <deque>
+#include <utility>
 
 namespace py = pybind11;
 using std::chrono::steady_clock;
@@ -142,6 +145,44 @@ private:
     py::array_t<gr_complex, py::array::c_style> d_samples;
 };
 
+/// Gaussian noise that never repeats, through the filter 1 - slope z^-1. Each part is one
+/// of 65,536 equally likely values, which is many times faster than
+/// std::normal_distribution.
+class noise_source : public gr::sync_block
+{
+public:
+    noise_source(std::uint64_t count, float slope, std::uint64_t seed)
+        : gr::sync_block("noise_source", gr::io_signature::make(0, 0, 0),
+                         gr::io_signature::make(1, 1, sizeof(gr_complex))),
+          d_count(count),
+          d_slope(slope),
+          d_random(seed + 1),
+          d_values(1 << 16)
+    {
+        for (std::size_t i = 0; i < d_values.size(); ++i)
+            d_values[i] = boost::math::erf_inv((float(i) + 0.5F) / (1 << 15) - 1);
+    }
+
+    int work(int items, gr_vector_const_void_star& /*inputs*/,
+             gr_vector_void_star& outputs) override
+    {
+        const auto count = std::min<std::uint64_t>(items, d_count - nitems_written(0));
+        std::generate_n(static_cast<gr_complex*>(outputs[0]), count, [this] {
+            const std::uint64_t bits = d_random();
+            const gr_complex white(d_values[bits >> 48], d_values[bits >> 32 & 0xffff]);
+            return white - d_slope * std::exchange(d_last, white);
+        });
+        return count == 0 ? WORK_DONE : static_cast<int>(count);
+    }
+
+private:
+    std::uint64_t d_count;
+    float d_slope;
+    gr::xoroshiro128p_prng d_random;
+    std::vector<float> d_values;
+    gr_complex d_last;
+};
+
 /// Takes messages and counts them.
 class message_counter : public gr::block
 {
@@ -169,6 +210,9 @@ PYBIND11_MODULE(cuband_bench, module)
     py::class_<array_source, gr::sync_block, gr::block, gr::basic_block,
                std::shared_ptr<array_source>>(module, "array_source")
         .def(py::init<py::array_t<gr_complex, py::array::c_style>>());
+    py::class_<noise_source, gr::sync_block, gr::block, gr::basic_block,
+               std::shared_ptr<noise_source>>(module, "noise_source")
+        .def(py::init<std::uint64_t, float, std::uint64_t>());
     py::class_<message_counter, gr::block, gr::basic_block,
                std::shared_ptr<message_counter>>(module, "message_counter")
         .def(py::init<>())

@@ -74,7 +74,9 @@ std::size_t executor::wanted_batch(bool to_ports) const
 {
     const stream_format& output = d_pipeline.output();
     const std::size_t output_bytes = std::max(
-        d_tuning.output_bytes, to_ports ? output.width * d_tuning.port_bytes : 0);
+        d_tuning.output_bytes,
+        to_ports ? std::min(output.width * d_tuning.port_bytes, tuning::all_ports_bytes)
+                 : 0);
     const std::size_t output_items =
         std::max<std::size_t>(1, output_bytes / output.item_bytes());
 

@@ -16,6 +16,8 @@ struct tuning {
     std::size_t output_bytes;     ///< of one batch
     std::size_t port_bytes;       ///< of one batch on each port, where there are many
 
+    /// Of one batch on all ports together; this bounds the host memory of their rings.
+    static constexpr std::size_t all_ports_bytes = std::size_t(16) << 20;
     static constexpr std::size_t slots = 4;
     static constexpr std::size_t pieces_in_flight = 8;
     static constexpr std::size_t output_ring_batches = 6;
@@ -32,13 +34,13 @@ inline std::size_t knob(const char* n, std::size_t d)
 }
 inline tuning gpu_tuning()
 {
-    return { knob("K_PIECE", 2 * mib), knob("K_RING", 8 * mib), knob("K_BATCH", 16 * mib),
-             knob("K_OUT", 4 * mib), 16 * kib };
+    return { knob("K_PIECE", 3 * mib), knob("K_RING", 12 * mib),
+             knob("K_BATCH", 12 * mib), knob("K_OUT", 3 * mib), 1216 * kib };
 }
 inline tuning cpu_tuning()
 {
     return { knob("K_PIECE", 512 * kib), knob("K_RING", 2 * mib),
-             knob("K_BATCH", 512 * kib), knob("K_OUT", 512 * kib), 8 * kib };
+             knob("K_BATCH", 512 * kib), knob("K_OUT", 512 * kib), 16 * kib };
 }
 
 } // namespace gr::cuband

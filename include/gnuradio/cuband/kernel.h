@@ -127,9 +127,16 @@ namespace detail
 constexpr int block_threads = 256;
 
 #ifdef __CUDACC__
+// Without this a kernel that indexes an array member copies itself to local memory.
+#if CUDART_VERSION >= 11070
+#define CUBAND_ARGUMENT __grid_constant__ const
+#else
+#define CUBAND_ARGUMENT const
+#endif
+
 template <class Kernel>
 __global__ void __launch_bounds__(block_threads)
-    each_element(unsigned count, unsigned columns, const Kernel kernel)
+    each_element(unsigned count, unsigned columns, CUBAND_ARGUMENT Kernel kernel)
 {
     const unsigned index = blockIdx.x * block_threads + threadIdx.x;
     if (index < count)
@@ -138,7 +145,7 @@ __global__ void __launch_bounds__(block_threads)
 
 template <class Kernel>
 __global__ void __launch_bounds__(block_threads)
-    each_warp(unsigned count, const Kernel kernel)
+    each_warp(unsigned count, CUBAND_ARGUMENT Kernel kernel)
 {
     const unsigned index = blockIdx.x * (block_threads / 32) + threadIdx.x / 32;
     if (index < count)
@@ -146,7 +153,7 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::lanes) each_block(const Kernel kernel)
+__global__ void __launch_bounds__(Kernel::lanes) each_block(CUBAND_ARGUMENT Kernel kernel)
 {
     __shared__ typename Kernel::scratch scratch;
     kernel(team<Kernel::lanes>{}, scratch, int(blockIdx.x));

@@ -10,6 +10,8 @@ using band_team = team<bands>;
 
 /// A level this far above what surrounds it, in frequency or in time, is a signal's.
 constexpr float occupied = 1.6F;
+/// The same for a floor that is then held, so that no chance error can lock itself in.
+constexpr float lasting_rise = 2.2F;
 /// A rise is noise if it is this wide, as a filter's passband is.
 constexpr float passband_share = 0.35F;
 /// A gain change lifts all of the band but at most this share.
@@ -98,14 +100,19 @@ struct measure_kernel {
         for (int band = all.lane(); band < bands; band += all.lanes()) {
             float levels[window_slabs];
             float lowest = INFINITY;
+            float second = INFINITY;
             CUBAND_UNROLL
             for (int slab = 0; slab < window_slabs; ++slab) {
                 levels[slab] = here.level(slab, band) / s.gain[slab];
-                lowest = levels[slab] > 0 ? least(lowest, levels[slab]) : lowest;
+                const float level = levels[slab] > 0 ? levels[slab] : INFINITY;
+                second = least(second, most(lowest, level));
+                lowest = least(lowest, level);
             }
+            // One level a little below the rest is chance. Far below, it is the only pause.
+            const float start = second < 4 * lowest ? second : lowest;
             // A band that does not follow the gains must not sink through them.
             s.shape[band] =
-                most(mean_below(levels, occupied * mean_below(levels, 2 * lowest)),
+                most(mean_below(levels, occupied * mean_below(levels, 2 * start)),
                      0.9F * s.shape[band]);
         }
         all.sync();
@@ -366,7 +373,7 @@ struct remember_kernel {
         if (anchor == 0 || next.anchor == 0)
             return next.level[band];
         const float moved = level * (next.anchor / anchor);
-        return next.level[band] > occupied * most(level, moved) ? moved
+        return next.level[band] > lasting_rise * most(level, moved) ? moved
                                                                 : next.level[band];
     }
 

@@ -58,6 +58,13 @@ struct dc_kernel {
 
 /// A thread makes 8 bins of 16 frames of cells, and the 8 tiles of each shape in them.
 struct cell_kernel {
+    struct running_tiles {
+        packed<float, 8> tall;
+        packed<float, 4> upright;
+        packed<float, 2> square;
+        packed<float, 1> flat;
+    };
+
     const cf32* spectra;
     chunk* chunks;
     int scale;
@@ -72,29 +79,28 @@ struct cell_kernel {
         const int frames_before = index * (chunk_samples >> size_bits(scale));
         const cf32 dc = here.dc_offset * float(size);
 
-        float sums[tile_shapes][8] = {};
-        CUBAND_UNROLL
-        for (int i = 0; i < 16; ++i) {
-            const int frame = frames_before + first_frame + i;
-            // Loading without a branch lets the loads of several frames overlap.
-            const cf32* bins = spectra + std::size_t(frame < frames ? frame : 0) * size;
-            const packed<cell, 8> cells =
-                tapered(bins, first_bin + size / 2, dc, frame < frames);
-            *reinterpret_cast<packed<cell, 8>*>(
-                here.cells[scale] + (first_frame + i) * size + first_bin) = cells;
+        running_tiles sums{};
+        // Unrolled further, the loop takes so many registers that few threads fit.
+#ifdef __CUDA_ARCH__
+#pragma unroll 2
+#endif
+        for (int frame = first_frame; frame < first_frame + 16; ++frame) {
+            const bool exists = frames_before + frame < frames;
+            // Loading without a branch lets the loads of two frames overlap.
+            const cf32* bins =
+                spectra + std::size_t(exists ? frames_before + frame : 0) * size;
+            const packed<cell, 8> cells = tapered(bins, first_bin + size / 2, dc, exists);
+            *reinterpret_cast<packed<cell, 8>*>(here.cells[scale] + frame * size +
+                                                first_bin) = cells;
             float part[8];
             CUBAND_UNROLL
             for (int bin = 0; bin < 8; ++bin)
                 part[bin] = power_of(cells.at[bin]);
-            add<0>(part, sums[0], i);
-            add<1>(part, sums[1], i);
-            add<2>(part, sums[2], i);
-            add<3>(part, sums[3], i);
+            add<0>(part, sums.tall, here, frame, first_bin);
+            add<1>(part, sums.upright, here, frame, first_bin);
+            add<2>(part, sums.square, here, frame, first_bin);
+            add<3>(part, sums.flat, here, frame, first_bin);
         }
-        store<0>(sums[0], here, first_frame, first_bin);
-        store<1>(sums[1], here, first_frame, first_bin);
-        store<2>(sums[2], here, first_frame, first_bin);
-        store<3>(sums[3], here, first_frame, first_bin);
     }
 
     /// Tapers in the frequency domain, so that the FFT can read the samples where they
@@ -131,32 +137,23 @@ struct cell_kernel {
         return cells;
     }
 
+    /// Adds a frame's \p part to the tiles of one shape, and writes them if that
+    /// completes them. Then pairs it up for the next shape.
     template <int Shape>
-    CUBAND_SHARED void store(const float* sums, chunk& to, int first_frame,
-                             int first_bin) const
-    {
-        constexpr int across = 8 >> Shape;
-        CUBAND_UNROLL
-        for (int row = 0; row < 8 / across; ++row) {
-            packed<float, across> tiles;
-            CUBAND_UNROLL
-            for (int i = 0; i < across; ++i)
-                tiles.at[i] = sums[row * across + i];
-            const int place =
-                ((first_frame >> (4 - Shape)) + row) * size_of(scale) + first_bin;
-            *reinterpret_cast<packed<float, across>*>(to.tiles[scale][Shape] +
-                                                      (place >> Shape)) = tiles;
-        }
-    }
-
-    /// Adds a frame's \p part to the tiles of one shape, then pairs it up for the next.
-    template <int Shape>
-    CUBAND_SHARED static void add(float* part, float* tiles, int frame)
+    CUBAND_SHARED void add(float* part, packed<float, (8 >> Shape)>& tiles, chunk& to,
+                           int frame, int first_bin) const
     {
         constexpr int across = 8 >> Shape;
         CUBAND_UNROLL
         for (int i = 0; i < across; ++i)
-            tiles[(frame >> (4 - Shape)) * across + i] += part[i];
+            tiles.at[i] += part[i];
+        if ((frame + 1) % (16 >> Shape) == 0) {
+            const int place =
+                ((frame >> (4 - Shape)) * size_of(scale) + first_bin) >> Shape;
+            *reinterpret_cast<packed<float, across>*>(to.tiles[scale][Shape] + place) =
+                tiles;
+            tiles = {};
+        }
         CUBAND_UNROLL
         for (int i = 0; i < across / 2; ++i)
             part[i] = part[2 * i] + part[2 * i + 1];
@@ -205,25 +202,39 @@ struct level_kernel {
 } // namespace
 
 spectrogram::spectrogram(device& on, std::size_t max_chunks)
-    : d_spectra(on.allocate<cf32>(max_chunks * chunk_samples))
+    : d_samples_ready(on.make_event()), d_dc_ready(on.make_event())
 {
+    const std::size_t samples = max_chunks * chunk_samples;
     for (int scale = 0; scale < scales; ++scale)
-        d_ffts.at(scale) = on.plan_fft(size_of(scale), d_spectra.size() / size_of(scale),
-                                       fft_direction::forward);
+        d_lanes.at(scale) = { on.allocate<cf32>(samples),
+                              on.plan_fft(size_of(scale), samples / size_of(scale),
+                                          fft_direction::forward),
+                              on.make_event(), on.make_queue() };
 }
 
 void spectrogram::compute(queue& on, const cf32* from, std::size_t samples, chunk* to,
                           std::size_t count)
 {
-    for (const int scale : { dc_kernel::scale, 0, finest }) {
+    on.record(*d_samples_ready);
+    for (const int scale : { dc_kernel::scale, finest, 0 }) {
+        const lane& mine = d_lanes.at(scale);
         const auto frames = int(samples / size_of(scale));
-        d_ffts.at(scale)->run(on, from, d_spectra.data(), frames);
-        if (scale == dc_kernel::scale)
-            for_each_team(on, count, dc_kernel{ d_spectra.data(), to, frames });
-        for_each(on, count, chunk_samples / 128,
-                 cell_kernel{ d_spectra.data(), to, scale, frames });
+        mine.work->wait_for(*d_samples_ready);
+        mine.fft->run(*mine.work, from, mine.spectra.data(), frames);
+        if (scale == dc_kernel::scale) {
+            for_each_team(*mine.work, count,
+                          dc_kernel{ mine.spectra.data(), to, frames });
+            mine.work->record(*d_dc_ready);
+        }
+        mine.work->wait_for(*d_dc_ready);
+        for_each(*mine.work, count, chunk_samples / 128,
+                 cell_kernel{ mine.spectra.data(), to, scale, frames });
+        if (scale == level_kernel::scale)
+            for_each(*mine.work, count * chunk_slabs, bands, level_kernel{ to });
+        mine.work->record(*mine.done);
     }
-    for_each(on, count * chunk_slabs, bands, level_kernel{ to });
+    for (const lane& each : d_lanes)
+        on.wait_for(*each.done);
 }
 
 } // namespace gr::cuband::search

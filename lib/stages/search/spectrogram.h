@@ -19,8 +19,18 @@ public:
                  std::size_t count);
 
 private:
-    buffer<cf32> d_spectra;
-    std::array<std::unique_ptr<fft_plan>, scales> d_ffts;
+    /// The scales run side by side: the longest FFT is bound by arithmetic, the rest by
+    /// memory, and none has enough threads to fill a large GPU to its end.
+    struct lane {
+        buffer<cf32> spectra;
+        std::unique_ptr<fft_plan> fft;
+        std::unique_ptr<event> done;
+        std::unique_ptr<queue> work;
+    };
+
+    std::unique_ptr<event> d_samples_ready;
+    std::unique_ptr<event> d_dc_ready;
+    std::array<lane, scales> d_lanes;
 };
 
 } // namespace gr::cuband::search

@@ -239,10 +239,7 @@ class qa_search_block(harness.TestCase):
         self.assertEqual(longest_queue, [1025])
 
     def test_too_many_signals_are_owned_up_to(self):
-        starts = range(0, 522_000, 3072)
-        signals = [
-            Signal(s, 1280, i / 15 - 0.45, 0.025, 15) for s in starts for i in range(14)
-        ]
+        signals = [Signal(start, 64, 0, 0.8, 30) for start in range(0, 524_000, 192)]
         block = cuband.wideband_search(1e6)
         (messages,) = listen(block, scene.generate(524_288, signals, self.rng))
         self.assertGreater(len(messages), 2000)

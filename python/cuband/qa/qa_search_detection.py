@@ -142,7 +142,7 @@ class qa_search_detection(harness.TestCase):
         ]
         self.check(786_432, signals)
 
-    def test_bursts_on_every_kind_of_boundary(self):
+    def test_bursts_across_chunk_and_window_boundaries(self):
         edges = range(CHUNK // 2, 4 * CHUNK, CHUNK // 2)
         signals = [Signal(edge - 2500, 5000, 0.3, 0.04, 8) for edge in edges]
         ends = [
