@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3f)
+pkg_check_modules(CONTAINERS REQUIRED IMPORTED_TARGET sndfile libarchive)
+find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 # Everything below the blocks. It does without GNU Radio's headers, which nvcc need not see.
@@ -8,14 +10,20 @@ add_library(cuband-engine OBJECT
     device/device.cc
     device/faults.cc
     device/sample.cc
+    recording/encoding.cc
+    recording/file_names.cc
+    recording/headers.cc
+    recording/reader.cc
+    recording/recording.cc
+    recording/sigmf.cc
     stages/dot.cc
     stages/fft_filter.cc
     stages/geometry.cc
+    stages/lowpass.cc
     stages/search/thresholds.cc
     stages/search/tracker.cc
     stages/search/tuning_log.cc
     stages/search/reporter.cc
-    stages/taps.cc
     stages/wideband_search.cc
     stream/downloader.cc
     stream/executor.cc
@@ -35,7 +43,8 @@ cuband_add_kernels(cuband-engine
     stream/moves.cu)
 set_target_properties(cuband-engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(cuband-engine PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_link_libraries(cuband-engine PUBLIC Boost::headers Volk::volk Threads::Threads)
+target_link_libraries(cuband-engine PUBLIC Boost::headers Volk::volk Threads::Threads
+    PkgConfig::CONTAINERS nlohmann_json::nlohmann_json)
 
 if(CUBAND_CUDA)
     target_sources(cuband-engine PRIVATE
@@ -50,6 +59,7 @@ add_library(cuband-blocks OBJECT
     blocks/message_outlet.cc
     blocks/output_ring.cc
     blocks/presets.cc
+    blocks/recording_source.cc
     blocks/stream_block.cc
     blocks/wideband_search.cc
     device/cpu_device.cc)

@@ -267,7 +267,9 @@ stream_block::stream_block(const std::string& name,
     // With this much room the next batch can always be launched.
     set_min_noutput_items(
         static_cast<int>(engine.max_batch_outputs() + d_driver->most_held_outputs()));
-    if (const std::string& why = engine.where().fallback_reason(); !why.empty())
+    static std::atomic_flag told = ATOMIC_FLAG_INIT;
+    if (const std::string& why = engine.where().fallback_reason();
+        !why.empty() && !told.test_and_set())
         d_logger->warn("running on the CPU: {}", why);
 }
 

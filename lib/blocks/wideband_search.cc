@@ -2,6 +2,7 @@
 #include <gnuradio/cuband/wideband_search.h>
 
 #include "blocks/message_outlet.h"
+#include "blocks/pmt_values.h"
 #include "device/refuse.h"
 
 #include <algorithm>
@@ -20,9 +21,7 @@ pmt::pmt_t dictionary(std::initializer_list<std::pair<const char*, pmt::pmt_t>> 
 {
     pmt::pmt_t result = pmt::make_dict();
     if (time)
-        result = pmt::dict_add(result, pmt::mp("rx_time"),
-                               pmt::make_tuple(pmt::from_uint64(time->seconds),
-                                               pmt::from_double(time->fraction)));
+        result = pmt::dict_add(result, pmt::mp("rx_time"), to_pmt(*time));
     for (const auto& [key, value] : entries)
         result = pmt::dict_add(result, pmt::mp(key), value);
     return result;
@@ -60,11 +59,6 @@ pmt::pmt_t to_message(const burst_piece& piece)
                      { "snr_db", pmt::from_double(piece.signal.snr_db) } },
                    piece.time),
         pmt::init_c32vector(piece.samples.size(), piece.samples));
-}
-
-double to_number(const pmt::pmt_t& value)
-{
-    return pmt::is_uint64(value) ? double(pmt::to_uint64(value)) : pmt::to_double(value);
 }
 
 /// Tuples, vectors and lists nest in any way; the numbers in them count, in order.
@@ -198,9 +192,7 @@ bool wideband_search::input_tag(const gr::tag_t& tag)
         if (key == "rx_rate")
             return d_stage->note_sample_rate(tag.offset, to_number(tag.value));
         if (key == "rx_time")
-            return d_stage->note_time(tag.offset,
-                                      { pmt::to_uint64(pmt::tuple_ref(tag.value, 0)),
-                                        to_number(pmt::tuple_ref(tag.value, 1)) });
+            return d_stage->note_time(tag.offset, to_time(tag.value));
     } catch (const std::exception& error) {
         d_logger->warn("ignoring the {} tag on sample {}: {}", key, tag.offset,
                        error.what());

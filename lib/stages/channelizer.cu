@@ -5,9 +5,10 @@
 // column. Rotating the branches by (m + 2) D + 1 gives the stock block's phase.
 #include <gnuradio/cuband/stages/channelizer.h>
 
-#include "stages/taps.h"
+#include "stages/check_values.h"
 
 #include <gnuradio/cuband/kernel.h>
+#include <gnuradio/cuband/lowpass.h>
 
 #include <algorithm>
 #include <numeric>
@@ -189,7 +190,7 @@ channelizer::channelizer(std::int64_t channels, std::vector<float> taps,
       d_select(checked_select(std::move(select)))
 {
     if (d_taps.empty())
-        d_taps = design_lowpass(0.5 / double(channels), 0.2 / double(channels), 99);
+        d_taps = lowpass(double(channels), 0.5, 0.2, 99);
     check_values("channelizer", "taps", d_taps, max_taps);
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/cuband/stages/fft_filter.h>
 
+#include "stages/check_values.h"
 #include "stages/fir.h"
-#include "stages/taps.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 // groups, which gives a long row enough threads; then the groups of each row are.
 #include <gnuradio/cuband/stages/spectrum.h>
 
-#include "stages/taps.h"
+#include "stages/check_values.h"
 
 #include <gnuradio/cuband/kernel.h>
 

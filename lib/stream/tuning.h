@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <cstdlib>
 
 namespace gr::cuband
 {
@@ -27,20 +26,7 @@ struct tuning {
 
 constexpr std::size_t kib = 1024;
 constexpr std::size_t mib = 1024 * kib;
-inline std::size_t knob(const char* n, std::size_t d)
-{
-    const char* v = std::getenv(n);
-    return v ? std::atoi(v) * kib : d;
-}
-inline tuning gpu_tuning()
-{
-    return { knob("K_PIECE", 3 * mib), knob("K_RING", 12 * mib),
-             knob("K_BATCH", 12 * mib), knob("K_OUT", 3 * mib), 1216 * kib };
-}
-inline tuning cpu_tuning()
-{
-    return { knob("K_PIECE", 512 * kib), knob("K_RING", 2 * mib),
-             knob("K_BATCH", 512 * kib), knob("K_OUT", 512 * kib), 16 * kib };
-}
+constexpr tuning gpu_tuning{ 3 * mib, 12 * mib, 24 * mib, 3 * mib, 128 * kib };
+constexpr tuning cpu_tuning{ 512 * kib, 2 * mib, 512 * kib, 512 * kib, 16 * kib };
 
 } // namespace gr::cuband

@@ -5,21 +5,23 @@ set(package ${PROJECT_BINARY_DIR}/python/gnuradio/cuband)
 add_library(cuband_python MODULE
     bindings/blocks.cc
     bindings/module.cc
+    bindings/recording.cc
     bindings/search.cc)
 target_link_libraries(cuband_python PRIVATE gnuradio-cuband pybind11::headers Python::Module)
 # Glue gains nothing from -O3 but compile time.
 target_compile_options(cuband_python PRIVATE -O1)
 set_target_properties(cuband_python PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${package})
-file(RELATIVE_PATH to_library ${CMAKE_INSTALL_PREFIX}/${GR_PYTHON_DIR}/gnuradio/cuband
+file(RELATIVE_PATH to_library ${CUBAND_PYTHON_INSTALL_DIR}/gnuradio/cuband
      ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(cuband_python PROPERTIES INSTALL_RPATH "$ORIGIN/${to_library}")
 install(TARGETS cuband_python DESTINATION ${GR_PYTHON_DIR}/gnuradio/cuband)
 
 file(MAKE_DIRECTORY ${package})
-foreach(entry __init__.py scene.py)
+foreach(entry __init__.py cli scene.py)
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
-install(FILES __init__.py DESTINATION ${GR_PYTHON_DIR}/gnuradio/cuband)
+install(FILES __init__.py scene.py DESTINATION ${GR_PYTHON_DIR}/gnuradio/cuband)
+install(DIRECTORY cli DESTINATION ${GR_PYTHON_DIR}/gnuradio/cuband PATTERN __pycache__ EXCLUDE)
 
 if(BUILD_TESTING)
     add_subdirectory(qa)

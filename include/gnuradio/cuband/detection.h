@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/cuband/utc_time.h>
+
 #include <complex>
 #include <cstdint>
 #include <optional>
@@ -8,12 +10,6 @@
 
 namespace gr::cuband
 {
-
-/// Time since 1970, as `rx_time` tags carry it.
-struct utc_time {
-    std::uint64_t seconds = 0;
-    double fraction = 0;
-};
 
 /// A signal that the search has found. Frequencies are in Hz and include the tuning.
 struct detection {

@@ -149,11 +149,17 @@ private:
     CUBAND_SHARED void enrol(const fitted_box& fit)
     {
         const verdict family = kinship(d_view, fit, d_storage).among(d_known, d_count);
-        const known_signal entry =
-            family.kind == relation::none
-                ? known_signal{ fit, fit.skirt_low, fit.skirt_high }
-                : joined(d_known[family.parent], fit, family.kind);
-        const int place = family.kind == relation::none ? d_count++ : family.parent;
+        known_signal entry{ fit, fit.skirt_low, fit.skirt_high };
+        int place = d_count;
+        if (family.kind != relation::none) {
+            // Two faint lines far apart are not one signal, whatever they share.
+            const known_signal both = joined(d_known[family.parent], fit, family.kind);
+            if (both.fit.box.snr() > least_snr) {
+                entry = both;
+                place = family.parent;
+            }
+        }
+        d_count = most(d_count, place + 1);
         d_view.all.sync();
         if (d_view.all.lane() == 0)
             d_known[place] = entry;

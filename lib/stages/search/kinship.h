@@ -48,8 +48,10 @@ public:
                 (apart < 0 ? below : above).offer(i, 1 / fabsf(apart));
             loudest.offer(i, sidelobe_bound(known[i]));
         }
-        if (const int i = around.best(d_view.all); i >= 0)
-            return { relation::part, i };
+        if (const int i = around.best(d_view.all); i >= 0) {
+            const bool is_equal = 4 * d_box.energy > known[i].fit.box.energy;
+            return { is_equal ? relation::lobe : relation::part, i };
+        }
         const int neighbours[] = { below.best(d_view.all), above.best(d_view.all) };
         for (const int i : neighbours)
             if (i >= 0 && is_other_lobe(known[i].fit.box))
@@ -94,7 +96,7 @@ private:
     CUBAND_SHARED bool encloses(const fitted_box& other) const
     {
         return concurrent(other.box) &&
-               fabsf(other.box.centre() - d_box.centre()) < 0.3F * d_box.width();
+               fabsf(other.box.centre() - d_box.centre()) < d_box.width() / 2;
     }
 
     CUBAND_SHARED bool lies_in(const sighting& other) const
@@ -146,7 +148,10 @@ private:
         if (gap_to(other.fit.middle, other.fit.middle) < 0)
             return is_slice_of_pedestal(parent, scale);
 
-        if (is_distortion(other))
+        const bool faint_beside =
+            d_box.snr() < 1.5F && parent.snr() > 50 && concurrent(parent) &&
+            gap_to(other.reach_low, other.reach_high) < parent.width();
+        if (faint_beside || is_distortion(other))
             return true;
 
         // Modulation spreads evenly to both sides, and for as long as the signal lasts.

@@ -108,7 +108,8 @@ struct measure_kernel {
                 second = least(second, most(lowest, level));
                 lowest = least(lowest, level);
             }
-            // One level a little below the rest is chance. Far below, it is the only pause.
+            // One level a little below the rest is chance. Far below, it is the only
+            // pause.
             const float start = second < 4 * lowest ? second : lowest;
             // A band that does not follow the gains must not sink through them.
             s.shape[band] =
@@ -374,7 +375,7 @@ struct remember_kernel {
             return next.level[band];
         const float moved = level * (next.anchor / anchor);
         return next.level[band] > lasting_rise * most(level, moved) ? moved
-                                                                : next.level[band];
+                                                                    : next.level[band];
     }
 
     /// On a steep slope a cell holds more than its band's level.

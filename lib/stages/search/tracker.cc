@@ -10,6 +10,8 @@ namespace gr::cuband::search
 namespace
 {
 
+/// A ratio of levels at which two things are not one signal.
+constexpr double dwarfed = 50;
 constexpr float finest_bin = 1.F / size_of(finest);
 
 /// Bands are compared as if no narrower than the spectrogram can show.
@@ -41,12 +43,18 @@ track::track(std::uint64_t id, const sighting& first, std::int64_t window_start)
     add(first, window_start);
 }
 
-std::int64_t track::patience() const
+// Over a long time a weak signal can fade into the noise and come back.
+std::int64_t track::patience(bool may_fade) const
 {
+    const std::int64_t fade =
+        may_fade && end - start >= chunk_samples / 8 ? (end - start) * 2 / 3 : 0;
     // A steady signal near the threshold is missed by some windows.
     if (end - start >= chunk_samples / 2 && snr() < 4)
         return longest_pause;
-    return std::max(int(bridged_cells / blurred_width(d_latest)), bridged_samples);
+    return std::clamp<std::int64_t>(
+        std::max<std::int64_t>(fade,
+                               std::int64_t(bridged_cells / blurred_width(d_latest))),
+        bridged_samples, longest_pause);
 }
 
 bool track::seen_again(const sighting& seen, std::int64_t window_start) const
@@ -91,9 +99,11 @@ float track::likeness(const sighting& seen, std::int64_t window_start) const
     const std::int64_t joint = std::max(end, window_start + seen.end) -
                                std::min(start, window_start + seen.start);
     const bool outlasts = 3 * joint > 4 * (contrast < 1 ? end - start : seen.duration());
-    const bool unlike =
-        wide > 4 * narrow || (outlasts && std::max(contrast, 1 / contrast) > 50);
-    if (shared >= narrow / 2 && pause <= patience() && !unlike)
+    const bool is_tail = contrast < 1 / dwarfed && !outlasts;
+    const bool unlike = (wide > 4 * narrow && !is_tail) ||
+                        (outlasts && std::max(contrast, 1 / contrast) > dwarfed);
+    const bool may_fade = std::min<double>(seen.snr(), snr()) < 10;
+    if (shared >= narrow / 2 && pause <= patience(may_fade) && !unlike)
         return shared / (narrow + wide - shared);
     if (seen_again(seen, window_start))
         return 0.02F;
@@ -108,6 +118,9 @@ void track::absorb(const track& part)
 
 void track::add(const sighting& seen, std::int64_t window_start)
 {
+    if (d_energy > 0 && seen.snr() * dwarfed < snr() &&
+        seen.duration() < chunk_samples / 8)
+        return;
     start = std::min(start, window_start + seen.start);
     end = std::max(end, window_start + seen.end);
     if (window_start != d_latest_window)

@@ -26,7 +26,7 @@ public:
     /// Takes in a track that has turned out to be a part of this one.
     void absorb(const track& part);
     /// How long after its end it may still be continued.
-    std::int64_t patience() const;
+    std::int64_t patience(bool may_fade = true) const;
 
     /// In cycles per sample.
     double centre() const { return d_centres / d_energy; }

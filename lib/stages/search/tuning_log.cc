@@ -25,13 +25,6 @@ bool note(std::map<std::uint64_t, double>& log, std::uint64_t sample, double val
     return sample != 0;
 }
 
-utc_time later(utc_time time, long double seconds)
-{
-    const long double total = time.fraction + seconds;
-    const long double whole = std::floor(total);
-    return { time.seconds + std::int64_t(whole), double(total - whole) };
-}
-
 } // namespace
 
 tuning_log::tuning_log(double sample_rate, double center_frequency)
@@ -90,7 +83,7 @@ std::optional<utc_time> tuning_log::time(std::uint64_t sample) const
     const auto& [since, clock] = *in_force(d_times, sample);
     if (!clock)
         return std::nullopt;
-    return later(*clock, static_cast<long double>(sample - since) / sample_rate(sample));
+    return clock->plus(static_cast<long double>(sample - since) / sample_rate(sample));
 }
 
 void tuning_log::forget_before(std::uint64_t sample)

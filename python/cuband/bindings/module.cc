@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bindings.h"
 
+#include <gnuradio/cuband/lowpass.h>
+
 using namespace pybind11::literals;
 namespace cuband = gr::cuband;
 
@@ -40,6 +42,11 @@ PYBIND11_MODULE(cuband_python, module)
         "devices", &list_devices,
         "List the GPUs, then the CPU, as dictionaries of id, name and memory_bytes.");
 
+    module.def(
+        "lowpass", &cuband::lowpass, "sample_rate"_a, "cutoff"_a, "transition"_a,
+        "attenuation_db"_a = 80,
+        "Design a Kaiser low-pass of gain 1 whose gain is one half at the cutoff.");
+
     py::class_<cuband::stream_block, gr::block, gr::basic_block,
                std::shared_ptr<cuband::stream_block>>(module, "stream_block", R"(
 The base of all blocks that run on a device. Each takes these keywords:
@@ -52,5 +59,6 @@ Return a dictionary of what the block has done: device, device_name, items_in,
 items_out, batches, bytes_up, bytes_down, device_memory, transfer, busy and last_error.)");
 
     cuband::python::bind_blocks(module);
+    cuband::python::bind_recording(module);
     cuband::python::bind_search(module);
 }

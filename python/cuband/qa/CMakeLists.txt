@@ -5,5 +5,5 @@ foreach(suite ${suites})
     add_test(NAME ${name} COMMAND ${CUBAND_PYTHON} -B ${suite})
     set_tests_properties(${name} PROPERTIES
         TIMEOUT 600
-        ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
+        ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_BINARY_DIR}/test-packages)
 endforeach()

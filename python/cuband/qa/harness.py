@@ -2,6 +2,7 @@
 """Runs blocks on arrays in real flowgraphs."""
 
 import os
+import tempfile
 import threading
 import time
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import numpy as np
 import pmt
 from gnuradio import cuband, gr, gr_unittest
 
+BUILD = Path(cuband.cuband_python.__file__).parents[3]
 RECORDINGS = Path(
     os.environ.get("CUBAND_RECORDINGS", Path(__file__).parents[4] / "shared/recordings")
 )
@@ -209,6 +211,9 @@ class TestCase(gr_unittest.TestCase):
             *self._testMethodName.encode(),
         ]
         self.rng = np.random.default_rng(seed)
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
 
     def tearDown(self):
         _alive.clear()

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Checking and designing filter taps.
 #pragma once
 
 #include "device/refuse.h"
@@ -23,13 +22,5 @@ void check_values(const std::string& owner, const std::string& parameter,
         if (!std::isfinite(std::real(values[i])) || !std::isfinite(std::imag(values[i])))
             refuse(owner, parameter + "[" + std::to_string(i) + "]", values[i], "finite");
 }
-
-/*!
- * \brief A Kaiser low-pass of odd length and gain 1.
- * \param cutoff where the gain is one half, in cycles per sample
- * \param transition the width between pass band and stop band, likewise
- */
-std::vector<float> design_lowpass(double cutoff, double transition,
-                                  double attenuation_db);
 
 } // namespace gr::cuband

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "stages/taps.h"
+#include <gnuradio/cuband/lowpass.h>
+
+#include "device/refuse.h"
 
 #include <boost/math/constants/constants.hpp>
 #include <boost/math/special_functions/bessel.hpp>
@@ -10,8 +12,21 @@
 namespace gr::cuband
 {
 
-std::vector<float> design_lowpass(double cutoff, double transition, double attenuation_db)
+std::vector<float> lowpass(double sample_rate, double cutoff, double transition,
+                           double attenuation_db)
 {
+    if (!(sample_rate > 0 && std::isfinite(sample_rate)))
+        refuse("lowpass", "sample_rate", sample_rate, "above 0 and finite");
+    if (!(cutoff > 0 && cutoff <= sample_rate / 2))
+        refuse("lowpass", "cutoff", cutoff, "above 0 and at most half the sample rate");
+    if (!(transition >= 1e-6 * sample_rate && transition <= sample_rate))
+        refuse("lowpass", "transition", transition,
+               "from a millionth of the sample rate up to it");
+    if (!(attenuation_db >= 50 && attenuation_db <= 140))
+        refuse("lowpass", "attenuation_db", attenuation_db, "from 50 to 140");
+    cutoff /= sample_rate;
+    transition /= sample_rate;
+
     using boost::math::double_constants::two_pi;
     const boost::math::policies::policy<boost::math::policies::promote_double<false>>
         fast;

@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+file(GLOB flowgraphs CONFIGURE_DEPENDS *.grc)
+install(FILES ${flowgraphs} DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/examples/cuband)
+if(NOT BUILD_TESTING)
+    return()
+endif()
+
+find_program(GRCC grcc REQUIRED)
+file(GLOB definitions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/grc/*.yml)
+list(TRANSFORM flowgraphs REPLACE ".*/(.*)\\.grc$" "\\1.py" OUTPUT_VARIABLE scripts)
+# Its own HOME keeps grcc from the user's cache of block definitions.
+add_custom_command(
+    OUTPUT ${scripts}
+    COMMAND ${CMAKE_COMMAND} -E env HOME=${CMAKE_CURRENT_BINARY_DIR}
+            GRC_BLOCKS_PATH=${PROJECT_SOURCE_DIR}/grc PYTHONPATH=${PROJECT_BINARY_DIR}/python
+            ${GRCC} --output . ${flowgraphs}
+    DEPENDS ${flowgraphs} ${definitions} cuband_python)
+add_custom_target(examples ALL DEPENDS ${scripts})

@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The `cuband` program."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from . import convert, demo, scan
+from .running import MISTAKES, complain
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="cuband", description="Search, channelize and filter recordings on a GPU."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (scan, convert, demo):
+        module.register(commands)
+    options = parser.parse_args(arguments)
+    try:
+        status: int = options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Or Python would fail once more, flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except MISTAKES as error:
+        complain(error)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status
