@@ -16,9 +16,9 @@ add_library(cuband-engine OBJECT
     recording/reader.cc
     recording/recording.cc
     recording/sigmf.cc
-    stages/dot.cc
     stages/fft_filter.cc
     stages/geometry.cc
+    stages/host_loops.cc
     stages/lowpass.cc
     stages/search/thresholds.cc
     stages/search/tracker.cc
@@ -29,6 +29,7 @@ add_library(cuband-engine OBJECT
     stream/executor.cc
     stream/input_window.cc
     stream/pipeline.cc
+    stream/shared_runner.cc
     stream/uploader.cc)
 cuband_add_kernels(cuband-engine
     stages/channelizer.cu

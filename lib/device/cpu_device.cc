@@ -7,8 +7,10 @@
 #include <gnuradio/fft/fft.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 namespace gr::cuband
 {
@@ -33,8 +35,8 @@ class fftw_transforms : public fft_plan
 public:
     fftw_transforms(std::size_t size, fft_direction direction)
         : d_size(size),
-          d_aligned(plan(size, direction, 0)),
-          d_unaligned(plan(size, direction, FFTW_UNALIGNED))
+          d_aligned(plan(size, direction, best_effort(size, direction))),
+          d_unaligned(plan(size, direction, FFTW_ESTIMATE | FFTW_UNALIGNED))
     {
     }
 
@@ -52,6 +54,19 @@ public:
     }
 
 private:
+    // Measured plans are faster by half, but take seconds to make. GNU Radio's own FFT
+    // keeps them on disk, and so teaches them to FFTW at no cost from the second time on.
+    static unsigned best_effort(std::size_t size, fft_direction direction)
+    {
+        if ((size & (size - 1)) != 0 || size > (1 << 16))
+            return FFTW_ESTIMATE;
+        if (direction == fft_direction::forward)
+            gr::fft::fft_complex_fwd{ static_cast<int>(size) };
+        else
+            gr::fft::fft_complex_rev{ static_cast<int>(size) };
+        return FFTW_MEASURE;
+    }
+
     // FFTW's planner is not thread-safe, and the stock blocks use it too.
     static std::shared_ptr<fftwf_plan_s> plan(std::size_t size, fft_direction direction,
                                               unsigned flags)
@@ -62,8 +77,7 @@ private:
         fftwf_plan made = fftwf_plan_dft_1d(
             static_cast<int>(size), static_cast<fftwf_complex*>(from.get()),
             static_cast<fftwf_complex*>(to.get()),
-            direction == fft_direction::forward ? FFTW_FORWARD : FFTW_BACKWARD,
-            FFTW_ESTIMATE | flags);
+            direction == fft_direction::forward ? FFTW_FORWARD : FFTW_BACKWARD, flags);
         if (made == nullptr)
             throw device_error("FFTW cannot plan " + std::to_string(size) + " points");
         return { made, [](fftwf_plan unused) {
@@ -88,6 +102,10 @@ public:
     }
 
     bool is_gpu() const override { return false; }
+    std::size_t lanes() const override
+    {
+        return std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+    }
     void activate() const override {}
 
     void write(void* to, const void* from, std::size_t bytes) override

@@ -36,8 +36,36 @@ struct branch_kernel {
     int hop;
     int rows;
     int outputs;
-    int spacing;  // outputs in M inputs; 0 if that is not a whole number
+    int spacing;  // outputs in M inputs; 0 to sum each output by itself
     int rotation; // of the batch's first output
+
+    /// A CPU's vectors run along the row, so it takes outputs one by one.
+    bool whole_row(int output) const
+    {
+        const std::size_t stride = channels;
+        const int place = (rotation + output * hop) % channels;
+        const cf32* samples = oldest + std::size_t(output) * hop;
+        sum_columns(samples, taps, branches + output * stride + place, channels - place);
+        sum_columns(samples + channels - place, taps + channels - place,
+                    branches + output * stride, place);
+        return true;
+    }
+
+    void sum_columns(const cf32* __restrict samples, const float* __restrict weights,
+                     cf32* __restrict to, int count) const
+    {
+        const std::size_t stride = channels;
+        std::fill_n(to, count, cf32{});
+        for (int row = 0; row < rows; row += rows_at_once)
+            for (int column = 0; column < count; ++column) {
+                cf32 total = to[column];
+                for (int r = 0; r < rows_at_once; ++r)
+                    total += samples[(row + r) * stride + column] *
+                             weights[(row + r) * stride + column];
+                to[column].re = total.re;
+                to[column].im = total.im;
+            }
+    }
 
     CUBAND_SHARED void operator()(int group, int column) const
     {
@@ -144,7 +172,8 @@ private:
     void sum_branches(const batch& work)
     {
         const std::uint64_t end = (work.first_output + 1) * d_hop;
-        const std::size_t spacing = d_channels % d_hop == 0 ? d_channels / d_hop : 0;
+        const std::size_t spacing =
+            d_device.is_gpu() && d_channels % d_hop == 0 ? d_channels / d_hop : 0;
         const std::size_t groups =
             spacing == 0 ? work.outputs
                          : divide_up(work.outputs, spacing * outputs_at_once) * spacing;
@@ -234,6 +263,7 @@ stage_geometry channelizer::geometry(const stream_format& input) const
     shape.output = { sample_type::cf32, d_select.size() };
     shape.decimation = d_hop;
     shape.history = tap_rows(d_taps.size(), d_channels) * d_channels;
+    shape.stateless = true;
     shape.tag_grid = d_channels;
     shape.expansion = divide_up(std::max(d_channels, d_select.size()), d_hop);
     return shape;

@@ -2,14 +2,12 @@
 // The inner loop of direct-form filters: a warp on a GPU, VOLK on the CPU.
 #pragma once
 
+#include "stages/host_loops.h"
+
 #include <gnuradio/cuband/kernel.h>
 
 namespace gr::cuband
 {
-
-cf32 host_dot(const cf32* samples, const cf32* taps, int count);
-cf32 host_dot(const cf32* samples, const float* taps, int count);
-float host_dot(const float* samples, const float* taps, int count);
 
 template <class Sample, class Tap>
 CUBAND_SHARED Sample dot([[maybe_unused]] team<32> warp, const Sample* samples,

@@ -34,7 +34,7 @@ bool direct_form_is_faster(const stage_site& site, const fir_spec& spec)
     // Both in real products per input sample; a CPU also pays for each output's call.
     const double products = double(spec.taps.size()) * (spec.real_taps ? 1 : 2);
     const double overhead = site.device.is_gpu() || spec.taps.size() <= 8 ? 0 : 48;
-    const double break_even = site.device.is_gpu() ? 96 : 24;
+    const double break_even = site.device.is_gpu() ? 96 : 14;
     return (products + overhead) / double(spec.decimation) <= break_even;
 }
 
@@ -79,6 +79,7 @@ stage_geometry fft_filter::geometry(const stream_format& input) const
     stage_geometry shape;
     shape.output = input;
     shape.decimation = d_decimation;
+    shape.stateless = true;
     shape.history = d_taps.size() + d_decimation;
     shape.reserve_history = max_taps / input.width + d_decimation;
     shape.efficient_batch = overlap_save_size(d_taps.size()) - d_taps.size();

@@ -4,6 +4,7 @@
 // decimation is taken out by folding the spectrum, which shrinks the inverse FFT. Real
 // segments travel in pairs, as the two parts of one complex segment.
 #include "stages/fir.h"
+#include "stages/host_loops.h"
 
 #include <gnuradio/cuband/kernel.h>
 
@@ -50,13 +51,32 @@ struct gather_kernel {
     int earliest;
     int latest;
 
+    CUBAND_SHARED int start_of(int segment) const
+    {
+        return segment * layout.outputs * layout.decimation - layout.overlap;
+    }
+
     CUBAND_SHARED Sample sample(int segment, int channel, int column) const
     {
-        const int at =
-            segment * layout.outputs * layout.decimation - layout.overlap + column;
+        const int at = start_of(segment) + column;
         return at >= earliest && at <= latest
                    ? first[std::int64_t(at) * layout.width + channel]
                    : Sample{};
+    }
+
+    bool whole_row(int row) const
+    {
+        const int start = start_of(row * segments_per_row<Sample>);
+        const int second =
+            start_of(row * segments_per_row<Sample> + segments_per_row<Sample> - 1);
+        if (layout.width != 1 || start < earliest || second + layout.size - 1 > latest)
+            return false;
+        cf32* to = rows + std::size_t(row) * layout.size;
+        if constexpr (segments_per_row<Sample> == 1)
+            std::copy_n(first + start, layout.size, to);
+        else
+            host_interleave(first + start, first + second, to, layout.size);
+        return true;
     }
 
     CUBAND_SHARED void operator()(int row, int column) const
@@ -72,24 +92,23 @@ struct gather_kernel {
     }
 };
 
-struct multiply_kernel {
-    const cf32* spectra;
-    const cf32* response;
-    cf32* products;
-    std::size_t size;
-
-    CUBAND_SHARED void operator()(int row, int bin) const
-    {
-        products[row * size + bin] = spectra[row * size + bin] * response[bin];
-    }
-};
-
 struct fold_kernel {
-    const cf32* spectra;
+    cf32* spectra; // spoilt
     const cf32* response;
     cf32* products;
     std::size_t size;
     std::size_t folded_size;
+
+    bool whole_row(int row) const
+    {
+        cf32* spectrum = spectra + row * size;
+        cf32* to = products + row * folded_size;
+        host_multiply(spectrum, response, size == folded_size ? to : spectrum, int(size));
+        for (std::size_t half = size / 2; half >= folded_size; half /= 2)
+            host_add(spectrum, spectrum + half, half == folded_size ? to : spectrum,
+                     int(half));
+        return true;
+    }
 
     CUBAND_SHARED void operator()(int row, int bin) const
     {
@@ -108,6 +127,21 @@ struct extract_kernel {
     int row_size;
     int step;
     int outputs;
+
+    bool whole_row(int row) const
+    {
+        const int output = row * segments_per_row<Sample> * layout.outputs;
+        if (layout.width != 1 || step != 1 ||
+            output + segments_per_row<Sample> * layout.outputs > outputs)
+            return false;
+        const cf32* from = first + std::size_t(row) * row_size;
+        if constexpr (segments_per_row<Sample> == 1)
+            std::copy_n(from, layout.outputs, to + output);
+        else
+            host_deinterleave(from, to + output, to + output + layout.outputs,
+                              layout.outputs);
+        return true;
+    }
 
     CUBAND_SHARED void operator()(int row, int column) const
     {
@@ -168,14 +202,9 @@ public:
                  gather_kernel<Sample>{ first, d_time.data(), d_layout, 1 - d_taps,
                                         (outputs - 1) * d_layout.decimation });
         d_forward->run(work.queue, d_time.data(), d_frequency.data(), rows);
-        if (d_layout.fold == 1)
-            for_each(work.queue, rows, size,
-                     multiply_kernel{ d_frequency.data(), d_response.data(),
-                                      d_time.data(), size });
-        else
-            for_each(work.queue, rows, folded_size,
-                     fold_kernel{ d_frequency.data(), d_response.data(), d_time.data(),
-                                  size, folded_size });
+        for_each(work.queue, rows, folded_size,
+                 fold_kernel{ d_frequency.data(), d_response.data(), d_time.data(), size,
+                              folded_size });
         d_inverse->run(work.queue, d_time.data(), d_frequency.data(), rows);
         for_each(work.queue, rows, d_layout.outputs,
                  extract_kernel<Sample>{

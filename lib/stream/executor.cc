@@ -44,7 +44,7 @@ attempt_all(std::initializer_list<std::function<void()>> steps) noexcept
 executor::executor(const std::vector<basic_stage::sptr>& stages,
                    const block_options& options, bool to_ports)
     : d_device(open_device(options)),
-      d_tuning(d_device->is_gpu() ? gpu_tuning : cpu_tuning),
+      d_tuning(d_device->is_gpu() ? gpu_tuning : cpu_tuning(d_device->lanes())),
       d_compute(d_device->make_queue()),
       d_pipeline(*d_device, *d_compute, stages,
                  { parse_sample_type(options.input_format) }),

@@ -3,6 +3,7 @@
 
 #include <gnuradio/cuband/kernel.h>
 
+#include <cstring>
 #include <type_traits>
 
 namespace gr::cuband
@@ -42,6 +43,18 @@ struct unpack_kernel {
     const Packed* from;
     Sample* to;
     int count;
+
+    bool whole_row(int row) const
+    {
+        const int end = least((row + 1) * per_thread * stride, count);
+        if constexpr (sizeof(Packed) == sizeof(Sample))
+            std::memcpy(to + row * per_thread * stride, from + row * per_thread * stride,
+                        (end - row * per_thread * stride) * sizeof(Sample));
+        else
+            for (int index = row * per_thread * stride; index < end; ++index)
+                convert<1>(index);
+        return true;
+    }
 
     CUBAND_SHARED void operator()(int row, int column) const
     {

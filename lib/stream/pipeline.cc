@@ -3,6 +3,7 @@
 
 #include "stream/input_window.h"
 #include "stream/moves.h"
+#include "stream/shared_runner.h"
 
 #include <algorithm>
 #include <cmath>
@@ -77,7 +78,10 @@ public:
         d_owner.d_device.activate();
         const std::lock_guard lock(d_owner.d_mutex);
         d_owner.d_queue.finish();
-        change(*runner);
+        if (auto* shared = dynamic_cast<shared_runner*>(runner.get()))
+            shared->each_runner(change);
+        else
+            change(*runner);
     }
 
     const stream_format input;
@@ -98,8 +102,16 @@ private:
 
     std::unique_ptr<stage_runner> make_runner() const
     {
-        return d_stage->make_runner({ d_owner.d_device, input, d_max_inputs,
-                                      geometry.most_outputs(d_max_inputs), d_slots });
+        const stage_site site{ d_owner.d_device, input, d_max_inputs,
+                               geometry.most_outputs(d_max_inputs), d_slots };
+        // A smaller part is not worth a thread's waking.
+        const std::size_t least_part =
+            std::max(d_stage->geometry(input).efficient_batch, 16384 / input.width + 1);
+        const std::size_t lanes =
+            std::min(site.device.lanes(), d_max_inputs / least_part);
+        if (geometry.stateless && lanes > 1)
+            return std::make_unique<shared_runner>(*d_stage, site, lanes);
+        return d_stage->make_runner(site);
     }
 
     pipeline& d_owner;
@@ -171,7 +183,8 @@ std::size_t pipeline::suitable_batch(std::size_t wanted) const
         const stage_geometry& shape = each->geometry;
         const double values = items * double(each->input.width) / double(d_input.width);
         swelling = std::max(swelling, values * double(shape.expansion));
-        efficient = std::max(efficient, double(shape.efficient_batch) / items);
+        const std::size_t lanes = shape.stateless ? d_device.lanes() : 1;
+        efficient = std::max(efficient, double(shape.efficient_batch * lanes) / items);
         items *= double(shape.interpolation) / double(shape.decimation);
     }
     efficient = std::min(efficient, longest_batch / double(d_input.width));

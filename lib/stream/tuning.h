@@ -27,6 +27,11 @@ struct tuning {
 constexpr std::size_t kib = 1024;
 constexpr std::size_t mib = 1024 * kib;
 constexpr tuning gpu_tuning{ 3 * mib, 12 * mib, 24 * mib, 3 * mib, 128 * kib };
-constexpr tuning cpu_tuning{ 512 * kib, 2 * mib, 512 * kib, 512 * kib, 16 * kib };
+
+constexpr tuning cpu_tuning(std::size_t lanes)
+{
+    const std::size_t batch = 512 * kib * lanes;
+    return { batch, 3 * batch, batch, batch, 16 * kib };
+}
 
 } // namespace gr::cuband

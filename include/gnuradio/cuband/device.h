@@ -115,6 +115,8 @@ public:
 
     virtual device_info info() const = 0;
     virtual bool is_gpu() const = 0;
+    /// How many queues it takes to keep it busy.
+    virtual std::size_t lanes() const { return 1; }
     /// Why "auto" came to the CPU; empty otherwise.
     const std::string& fallback_reason() const { return d_fallback_reason; }
     /// Makes this the calling thread's device. Do it before using its queues or plans.

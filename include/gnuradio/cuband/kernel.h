@@ -188,6 +188,19 @@ void run_on_cpu(const Loop& loop)
     cpu_loop<Loop>::run(loop);
 }
 
+template <class Kernel>
+auto did_whole_row(const Kernel& kernel, int row, int /*preferred*/)
+    -> decltype(kernel.whole_row(row))
+{
+    return kernel.whole_row(row);
+}
+
+template <class Kernel>
+bool did_whole_row(const Kernel& /*kernel*/, int /*row*/, long /*otherwise*/)
+{
+    return false;
+}
+
 inline int checked_count(std::size_t count)
 {
     if (count > INT_MAX)
@@ -199,7 +212,8 @@ inline int checked_count(std::size_t count)
 } // namespace detail
 
 /// Calls `kernel(row, column)` for every element, in no set order. Make the column the
-/// index that walks through memory.
+/// index that walks through memory. The CPU first offers each row to the kernel's
+/// `bool whole_row(row)`, if it has one: the place for memcpy and VOLK.
 template <class Kernel>
 void for_each(queue& on, std::size_t rows, std::size_t columns, const Kernel& kernel)
 {
@@ -210,8 +224,9 @@ void for_each(queue& on, std::size_t rows, std::size_t columns, const Kernel& ke
         if (stream == nullptr) {
             detail::run_on_cpu([=] {
                 for (int row = 0; row < count / width; ++row)
-                    for (int column = 0; column < width; ++column)
-                        kernel(row, column);
+                    if (!detail::did_whole_row(kernel, row, 0))
+                        for (int column = 0; column < width; ++column)
+                            kernel(row, column);
             });
             return;
         }

@@ -30,6 +30,9 @@ struct CUBAND_API stage_geometry {
     std::size_t efficient_batch = 1;
     /// Values in scratch memory per input sample, where that is far above one.
     std::size_t expansion = 1;
+    /// An output depends on its input, history and position alone, so several runners can
+    /// share a batch.
+    bool stateless = false;
     /// Its runner collects results beside the stream, and may hold some back until a
     /// batch ends the segment.
     bool has_side_results = false;
@@ -127,7 +130,7 @@ protected:
         }
     }
 
-    /// Calls \p change with the runner, if there is one, while its queue is idle.
+    /// Calls \p change with each runner there is, while the queues are idle.
     template <class Runner, class Change>
     void update_runner(const Change& change)
     {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "stages/dot.h"
+#include "stages/host_loops.h"
 
 #include <volk/volk.h>
 
@@ -12,6 +12,8 @@ const lv_32fc_t* as_volk(const cf32* values)
 {
     return reinterpret_cast<const lv_32fc_t*>(values);
 }
+
+lv_32fc_t* as_volk(cf32* values) { return reinterpret_cast<lv_32fc_t*>(values); }
 
 } // namespace
 
@@ -34,6 +36,26 @@ float host_dot(const float* samples, const float* taps, int count)
     float total = 0;
     volk_32f_x2_dot_prod_32f(&total, samples, taps, count);
     return total;
+}
+
+void host_multiply(const cf32* a, const cf32* b, cf32* to, int count)
+{
+    volk_32fc_x2_multiply_32fc(as_volk(to), as_volk(a), as_volk(b), count);
+}
+
+void host_add(const cf32* a, const cf32* b, cf32* to, int count)
+{
+    volk_32fc_x2_add_32fc(as_volk(to), as_volk(a), as_volk(b), count);
+}
+
+void host_interleave(const float* re, const float* im, cf32* to, int count)
+{
+    volk_32f_x2_interleave_32fc(as_volk(to), re, im, count);
+}
+
+void host_deinterleave(const cf32* from, float* re, float* im, int count)
+{
+    volk_32fc_deinterleave_32f_x2(re, im, as_volk(from), count);
 }
 
 } // namespace gr::cuband
