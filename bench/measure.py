@@ -24,9 +24,9 @@ BUFFER_BYTES = (0, 1 << 18, 1 << 20, 1 << 23)
 def pack(samples: scene.Samples, input_format: str) -> bytes:
     parts = samples.view(np.float32)
     if input_format == "cf32":
-        return parts.tobytes()
+        return bytes(parts)
     dtype, scale = (np.int16, 2000) if input_format == "cs16" else (np.int8, 12)
-    return np.round(parts * scale).astype(dtype).tobytes()
+    return bytes(np.round(parts * scale).astype(dtype))
 
 
 @cache

@@ -17,8 +17,8 @@ namespace
 
 constexpr std::uint64_t endless = std::numeric_limits<std::uint64_t>::max();
 /// Long enough calls that the threads' waking is small beside their reading.
-constexpr std::size_t ring_bytes = std::size_t(48) << 20;
-constexpr std::size_t call_bytes = std::size_t(12) << 20;
+constexpr std::size_t ring_bytes = std::size_t(64) << 20;
+constexpr std::size_t call_bytes = std::size_t(24) << 20;
 
 sample_type choose_type(const recording& opened, const std::string& wanted)
 {

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 #include <thread>
 
 namespace gr::cuband
@@ -15,7 +16,7 @@ namespace gr::cuband
 namespace
 {
 
-constexpr std::size_t most_threads = 10;
+constexpr std::size_t most_threads = 12;
 /// Less than this is not worth waking a thread for.
 constexpr std::size_t part_bytes = 1 << 18;
 
@@ -32,7 +33,7 @@ recording_reader::recording_reader(const recording& from, sample_type type)
       d_as_stored(from.channels == 1 && is_stored_as(from.stored, type)),
       d_file(from.data_path),
       d_workers(from.samples
-                    ? std::clamp<std::size_t>(std::thread::hardware_concurrency() * 2 / 3,
+                    ? std::clamp<std::size_t>(std::thread::hardware_concurrency() * 3 / 4,
                                               2, most_threads)
                     : 1)
 {
@@ -51,27 +52,24 @@ void recording_reader::read(const capture& within, std::uint64_t first, std::siz
     const std::size_t frame = d_recording.frame_bytes();
     const std::size_t parts =
         std::clamp<std::size_t>(count * frame / part_bytes, 1, d_workers.size());
-    std::vector<std::exception_ptr> failures(parts);
+    std::vector<std::future<void>> results;
     for (std::size_t part = 0; part < parts; ++part) {
         const std::size_t begin = count * part / parts;
         const std::size_t end = count * (part + 1) / parts;
-        d_workers[part].thread->launch([&, part, begin, end](void*) {
-            try {
-                read_part(d_workers[part],
-                          within.first_byte +
-                              (first + begin - within.first_sample) * frame,
-                          end - begin,
-                          static_cast<std::byte*>(to) + begin * sample_bytes(d_type));
-            } catch (...) {
-                failures[part] = std::current_exception();
-            }
+        const auto task = std::make_shared<std::packaged_task<void()>>([=, &within] {
+            read_part(d_workers[part],
+                      within.first_byte + (first + begin - within.first_sample) * frame,
+                      end - begin,
+                      static_cast<std::byte*>(to) + begin * sample_bytes(d_type));
         });
+        results.push_back(task->get_future());
+        d_workers[part].thread->launch([task](void*) { (*task)(); });
     }
-    for (std::size_t part = 0; part < parts; ++part)
-        d_workers[part].thread->finish();
-    for (const auto& failure : failures)
-        if (failure)
-            std::rethrow_exception(failure);
+    // All must be done with the buffer before any failure is passed on.
+    for (const auto& each : results)
+        each.wait();
+    for (auto& each : results)
+        each.get();
 }
 
 void recording_reader::read_part(worker& by, std::uint64_t byte, std::size_t count,

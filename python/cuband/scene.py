@@ -87,10 +87,11 @@ def baseband(signal: Signal, rng: np.random.Generator) -> Samples:
     """Return the signal at 0 Hz with power 1.
 
     The kinds are "flat" (band-limited noise, as OFDM), "qpsk" (unshaped; the bandwidth is
-    the main lobe), "fsk" (two separate lobes), "ook" (Manchester), "chirp" (as LoRa), "sweep"
-    (one slow drift) and "carrier".
+    the main lobe), "fsk" (two separate lobes), "ook" (Manchester), "chirp" (as LoRa),
+    "sweep" (one slow drift) and "carrier".
     """
     width, n = signal.bandwidth, np.arange(signal.length)
+    wave: Any
     if signal.kind == "flat":
         inside = np.abs(np.fft.fftfreq(signal.length)) <= width / 2
         wave = np.fft.ifft(noise(signal.length, rng) * inside)

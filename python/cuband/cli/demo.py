@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import pmt
-from gnuradio import blocks, cuband
+from gnuradio import cuband
 
 from . import arguments
 from .running import Job
@@ -48,6 +48,8 @@ def write_scene(folder: Path) -> Path:
 
 
 def make_job(name: str, options: argparse.Namespace, repeat: bool) -> tuple[Job, Any]:
+    from gnuradio import blocks
+
     source = arguments.open_source(name, options, repeat)
     job, shared = Job(source, "demo"), arguments.block_options(source, options)
     channelizer = cuband.channelizer(

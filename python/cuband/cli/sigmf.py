@@ -83,7 +83,7 @@ def annotated(info: Json, signals: Sequence[Json], target: Path) -> Json:
     rate = info["sample_rate"]
     result = metadata(info["datatype"] or "cf32_le", rate, [])
     del result["global"]["core:recorder"]
-    own = json.loads(info["sigmf_metadata"] or "{}")
+    own: Json = json.loads(info["sigmf_metadata"] or "{}")
     header = result["global"] | own.get("global", {}) | {"core:sample_rate": rate}
     header.pop("core:offset", None)
     others = [e for e in header.get("core:extensions") or [] if e != EXTENSION]

@@ -68,7 +68,7 @@ class Waterfall:
         figure.savefig(path, format="png")
 
     def _draw_rows(self, axes: Any) -> Any:
-        rows = np.array(self._rows or [np.zeros(self.size)])
+        rows: NDArray[np.float32] = np.array(self._rows or [np.zeros(self.size, "f")])
         rate, start = self.timeline.rate, self.timeline.first / self.timeline.rate
         end = start + len(rows) * self._merged * self.row_samples / rate
         half_bin = rate / self.size / 2

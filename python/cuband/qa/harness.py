@@ -107,7 +107,7 @@ def wait_until(condition, seconds=30):
 
 
 def after_items(block, count, action=lambda: None):
-    """A pause that lasts until `block` has processed `count` items, which ends a batch."""
+    """A pause until `block` has processed `count` items, which ends a batch."""
 
     def pause():
         wait_until(lambda: block.stats()["items_in"] >= count)

@@ -62,7 +62,7 @@ class qa_cli(harness.TestCase):
                 self.assertAlmostEqual(row["frequency_hz"], want, delta=1000)
 
     def load(self, name):
-        """Return the samples and metadata of a recording, once the validator passes it."""
+        """Validate a recording, and return its samples and metadata."""
         from sigmf import sigmffile
 
         recording = sigmffile.fromfile(str(self.folder / name))
