@@ -9,60 +9,60 @@ import multiprocessing
 import re
 import tempfile
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import cuband_bench
 import measure
 from cases import Case, all_cases
-from gnuradio import cuband, gr
+from gnuradio import blocks, cuband, gr
 
 Record = dict[str, Any]
 TABLES = ("ceiling", "stock", "file", "memory")
 
 
+def gigasamples(case: Case, bytes_per_second: float) -> float:
+    return bytes_per_second / measure.ITEM_BYTES[case.input_format] / 1e9
+
+
 def ceiling(case: Case, seconds: float) -> Record:
     # On a shared host the link changes by the minute, so each row measures it anew.
     before = cuband_bench.link_rate("auto", case.duplex)
-    rate, bursts = measure.our_rate(case, measure.free_source(case), seconds)
+    rate, bursts = measure.our_rate(case, partial(measure.free_source, case), seconds)
     link = (before + cuband_bench.link_rate("auto", case.duplex)) / 2
     record = {
-        "GS/s": rate / 1e9,
+        "GS/s": gigasamples(case, rate),
         "link GB/s": f"{link / 1e9:.1f} {'duplex' if case.duplex else 'up'}",
-        "% of link": 100 * rate * measure.ITEM_BYTES[case.input_format] / link,
+        "% of link": 100 * rate / link,
     }
     return record | ({"bursts/s": bursts} if case.bursts_per_second else {})
 
 
 def stock(case: Case, seconds: float) -> Record:
-    rates = [
-        measure.best_stock_rate(
-            lambda make=make: [measure.free_source(case), *make()],  # type: ignore[misc]
-            seconds / 4,
-        )
-        for make in case.stock
-    ]
-    return {"stock GS/s": max(rates) / 1e9} if rates else {}
+    source = partial(measure.free_source, case)
+    rates = [measure.best_stock_rate(source, make, seconds / 4) for make in case.stock]
+    return {"stock GS/s": gigasamples(case, max(rates))} if rates else {}
 
 
 @cache
 def file_alone(path: Path, input_format: str, seconds: float) -> float:
     path.write_bytes(measure.noise_bytes(input_format) * 8)
-    return measure.best_stock_rate(
-        lambda: [measure.file_source(path, input_format)], seconds / 2
-    )
+    sink = partial(blocks.null_sink, measure.ITEM_BYTES[input_format])
+    source = partial(measure.file_source, path)
+    return measure.best_stock_rate(source, lambda: [sink()], seconds / 2)
 
 
 def behind_file(case: Case, folder: Path, seconds: float) -> Record:
-    if case.bursts_per_second:
+    if case.bursts_per_second or case.row()[0].input_signature().max_streams() > 1:
         return {}
     path = folder / case.input_format
     alone = file_alone(path, case.input_format, seconds)
-    rate, _ = measure.our_rate(
-        case, measure.file_source(path, case.input_format), seconds
-    )
-    return {"from file GS/s": rate / 1e9, "% of file source": 100 * rate / alone}
+    rate, _ = measure.our_rate(case, partial(measure.file_source, path), seconds)
+    return {
+        "from file GS/s": gigasamples(case, rate),
+        "% of file source": 100 * rate / alone,
+    }
 
 
 def memory_of_case(index: int, seconds: float) -> Record:

@@ -59,12 +59,13 @@ double link_rate(const std::string& name, bool duplex)
 class free_source : public gr::sync_block
 {
 public:
-    free_source(int item_bytes, std::string noise, std::string burst,
+    free_source(int item_bytes, const py::bytes& noise, std::string burst,
                 double bursts_per_second)
         : gr::sync_block("free_source", gr::io_signature::make(0, 0, 0),
                          gr::io_signature::make(1, 1, item_bytes)),
           d_item_bytes(item_bytes),
-          d_noise(std::move(noise)),
+          d_noise_owner(noise),
+          d_noise(noise),
           d_burst(std::move(burst)),
           d_bursts_per_second(bursts_per_second)
     {
@@ -108,7 +109,8 @@ private:
     }
 
     std::uint64_t d_item_bytes;
-    std::string d_noise;
+    py::bytes d_noise_owner;
+    std::string_view d_noise;
     std::string d_burst;
     double d_bursts_per_second;
     steady_clock::time_point d_started;
@@ -206,7 +208,7 @@ PYBIND11_MODULE(cuband_bench, module)
     module.def("link_rate", &link_rate);
     py::class_<free_source, gr::sync_block, gr::block, gr::basic_block,
                std::shared_ptr<free_source>>(module, "free_source")
-        .def(py::init<int, std::string, std::string, double>());
+        .def(py::init<int, const py::bytes&, std::string, double>());
     py::class_<array_source, gr::sync_block, gr::block, gr::basic_block,
                std::shared_ptr<array_source>>(module, "array_source")
         .def(py::init<py::array_t<gr_complex, py::array::c_style>>());

@@ -6,7 +6,8 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from gnuradio import blocks, gr
 from gnuradio.cuband import scene
 
 ITEM_BYTES = {"cf32": 8, "cs16": 4, "cs8": 2}
+Source = Callable[[int], Any]
+"""Makes a source of items of so many bytes."""
 BUFFER_BYTES = (0, 1 << 18, 1 << 20, 1 << 23)
 """What is tried for stock blocks; 0 leaves GNU Radio's default."""
 
@@ -34,37 +37,52 @@ def noise_bytes(input_format: str) -> bytes:
     return pack(scene.noise(1 << 22, np.random.default_rng(1)), input_format)
 
 
-def free_source(case: Case) -> Any:
+def free_source(case: Case, item_bytes: int) -> Any:
     signal = scene.Signal(0, 10_000, 0.11, 0.02, 20)
     burst = scene.generate(signal.length, [signal], np.random.default_rng(2))
     form = case.input_format
     return cuband_bench.free_source(
-        ITEM_BYTES[form], noise_bytes(form), pack(burst, form), case.bursts_per_second
+        item_bytes, noise_bytes(form), pack(burst, form), case.bursts_per_second
     )
 
 
-def file_source(path: Path, input_format: str) -> Any:
-    return blocks.file_source(ITEM_BYTES[input_format], str(path), True)
+def file_source(path: Path, item_bytes: int) -> Any:
+    return blocks.file_source(item_bytes, str(path), True)
+
+
+def side_by_side(entry: Any) -> tuple[Any, ...]:
+    return entry if isinstance(entry, tuple) else (entry,)
 
 
 @contextmanager
-def running(row: Row, counter: Any = None, buffer_bytes: int = 0) -> Iterator[None]:
-    flowgraph = gr.top_block()
+def running(
+    make_source: Source, row: Row, counter: Any = None, buffer_bytes: int = 0
+) -> Iterator[Callable[[], int]]:
+    """Give each input a source and each output a null sink. Yields a count of bytes in."""
+    flowgraph, heads = gr.top_block(), side_by_side(row[0])
+    inputs = heads[0].input_signature()
+    item_bytes = inputs.sizeof_stream_item(0)
+    ports = inputs.max_streams()
+    sources = [make_source(item_bytes) for _ in range(ports)]
+    for head, (port, source) in product(heads, enumerate(sources)):
+        flowgraph.connect(source, (head, port))
     for before, after in zip(row, row[1:]):
         flowgraph.connect(before, after)
-    signature = row[-1].output_signature()
-    for port in range(signature.min_streams()):
-        flowgraph.connect(
-            (row[-1], port), blocks.null_sink(signature.sizeof_stream_item(0))
-        )
+    for tail in side_by_side(row[-1]):
+        outputs = tail.output_signature()
+        for port in range(outputs.min_streams()):
+            flowgraph.connect(
+                (tail, port), blocks.null_sink(outputs.sizeof_stream_item(0))
+            )
     if counter:
         flowgraph.msg_connect(row[-1], "bursts", counter, "in")
-    for block in row if buffer_bytes else ():
-        item_bytes = block.output_signature().sizeof_stream_item(0)
-        block.set_min_output_buffer(buffer_bytes // item_bytes)
+    for block in (*sources, *chain.from_iterable(map(side_by_side, row))):
+        if buffer_bytes and block.output_signature().max_streams() != 0:
+            size = block.output_signature().sizeof_stream_item(0)
+            block.set_min_output_buffer(buffer_bytes // size)
     flowgraph.start()
     try:
-        yield
+        yield lambda: sources[0].nitems_written(0) * item_bytes * ports
     finally:
         flowgraph.stop()
         flowgraph.wait()
@@ -82,25 +100,27 @@ def per_second(seconds: float, *counts: Callable[[], int]) -> list[float]:
     return [(new - old) / elapsed for old, new in zip(before, after)]
 
 
-def our_rate(case: Case, source: Any, seconds: float) -> tuple[float, float]:
-    """Samples and bursts per second, with default settings."""
-    block, counter = case.block(), cuband_bench.message_counter()
-    with running([source, block], counter if case.bursts_per_second else None):
-        samples, bursts = per_second(
-            seconds, lambda: block.stats()["items_in"], counter.count
+def our_rate(case: Case, make_source: Source, seconds: float) -> tuple[float, float]:
+    """Bytes in and bursts out per second, with default settings."""
+    row, counter = case.row(), cuband_bench.message_counter()
+    with running(make_source, row, counter if case.bursts_per_second else None):
+        rate, bursts = per_second(
+            seconds, lambda: row[0].stats()["bytes_up"], counter.count
         )
-    if error := block.stats()["last_error"]:
-        raise RuntimeError(error)
-    return samples, bursts
+    for block in row:
+        if error := block.stats()["last_error"]:
+            raise RuntimeError(error)
+    return rate, bursts
 
 
-def best_stock_rate(make_row: Callable[[], Row], seconds: float) -> float:
-    """Samples per second with the best of the buffer sizes."""
+def best_stock_rate(
+    make_source: Source, make_row: Callable[[], Row], seconds: float
+) -> float:
+    """Bytes in per second, with the best of the buffer sizes."""
 
     def rate(buffer_bytes: int) -> float:
-        row = make_row()
-        with running(row, buffer_bytes=buffer_bytes):
-            return per_second(seconds, lambda: row[0].nitems_written(0))[0]
+        with running(make_source, make_row(), buffer_bytes=buffer_bytes) as bytes_in:
+            return per_second(seconds, bytes_in)[0]
 
     return max(map(rate, BUFFER_BYTES))
 
@@ -112,10 +132,10 @@ def resident_mib() -> float:
 
 def host_memory(case: Case, seconds: float) -> tuple[float, float]:
     """MiB beyond the device's context, and their growth. Needs a process of its own."""
-    source = free_source(case)
+    noise_bytes(case.input_format)
     cuband_bench.link_rate("auto", False)
     before = resident_mib()
-    with running([source, case.block()]):
+    with running(partial(free_source, case), case.row()):
         time.sleep(seconds)
         settled = resident_mib()
         time.sleep(2 * seconds)

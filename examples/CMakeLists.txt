@@ -1,9 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 file(GLOB flowgraphs CONFIGURE_DEPENDS *.grc)
 install(FILES ${flowgraphs} DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/examples/cuband)
+install(DIRECTORY own_stage DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/examples/cuband)
 if(NOT BUILD_TESTING)
     return()
 endif()
+
+add_subdirectory(own_stage)
+add_test(NAME own_stage COMMAND own_stage)
 
 find_program(GRCC grcc REQUIRED)
 file(GLOB definitions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/grc/*.yml)

@@ -18,29 +18,39 @@ add_library(cuband-engine OBJECT
     recording/sigmf.cc
     stages/fft_filter.cc
     stages/geometry.cc
-    stages/host_loops.cc
+    device/host_loops.cc
     stages/lowpass.cc
+    stages/matrix_multiply.cc
+    stages/resampler.cc
     stages/search/thresholds.cc
     stages/search/tracker.cc
     stages/search/tuning_log.cc
     stages/search/reporter.cc
+    stages/tuner_bank.cc
     stages/wideband_search.cc
-    stream/downloader.cc
+    stream/chain_shape.cc
     stream/executor.cc
     stream/input_window.cc
     stream/pipeline.cc
+    stream/port_set.cc
     stream/shared_runner.cc
     stream/uploader.cc)
 cuband_add_kernels(cuband-engine
     stages/channelizer.cu
     stages/direct_fir.cu
+    stages/fft.cu
     stages/overlap_save.cu
+    stages/pointwise.cu
+    stages/recursive.cu
     stages/search/extractor.cu
     stages/search/finder.cu
     stages/search/noise_floor.cu
     stages/search/seeds.cu
     stages/search/spectrogram.cu
     stages/spectrum.cu
+    stages/synthesizer.cu
+    stages/tuners/direct.cu
+    stages/tuners/shared_fft.cu
     stream/moves.cu)
 set_target_properties(cuband-engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(cuband-engine PUBLIC ${PROJECT_SOURCE_DIR}/include .)
@@ -51,9 +61,10 @@ if(CUBAND_CUDA)
     target_sources(cuband-engine PRIVATE
         device/cuda_device.cc
         device/cuda_fft.cc
+        device/cuda_matrix.cc
         device/cuda_status.cc)
     target_compile_definitions(cuband-engine PRIVATE CUBAND_WITH_CUDA)
-    target_link_libraries(cuband-engine PUBLIC CUDA::cudart CUDA::cufft)
+    target_link_libraries(cuband-engine PUBLIC CUDA::cudart CUDA::cufft ${CMAKE_DL_LIBS})
 endif()
 
 add_library(cuband-blocks OBJECT
@@ -78,7 +89,12 @@ target_link_libraries(gnuradio-cuband
 set_target_properties(gnuradio-cuband PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-install(TARGETS gnuradio-cuband)
+target_compile_features(gnuradio-cuband PUBLIC cxx_std_17)
+install(TARGETS gnuradio-cuband EXPORT cuband)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gnuradio-cuband)
+install(EXPORT cuband NAMESPACE gnuradio:: FILE gnuradio-cubandTargets.cmake DESTINATION ${package_dir})
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/gnuradio-cubandConfig.cmake DESTINATION ${package_dir})
+add_library(gnuradio::gnuradio-cuband ALIAS gnuradio-cuband)
 
 if(BUILD_TESTING)
     add_subdirectory(tests)

@@ -2,7 +2,6 @@
 #include <gnuradio/cuband/stream_block.h>
 
 #include "blocks/output_ring.h"
-#include "device/refuse.h"
 #include "stream/executor.h"
 
 #include <gnuradio/block_detail.h>
@@ -17,9 +16,6 @@ namespace gr::cuband
 {
 namespace
 {
-
-// Each port is a buffer and each reader a thread.
-constexpr std::size_t max_ports = 4096;
 
 ring ring_of(gr::buffer& buffer, const void* first_item)
 {
@@ -46,8 +42,10 @@ class stream_block::driver
 {
 public:
     driver(stream_block& block, const std::vector<basic_stage::sptr>& stages,
-           output_layout layout, const block_options& options)
-        : engine(stages, options, layout == output_layout::ports), d_block(block)
+           const port_layout& layout, const block_options& options)
+        : engine(stages, options,
+                 { layout.channels, !layout.vector_input, !layout.vector_output }),
+          d_block(block)
     {
     }
 
@@ -57,37 +55,38 @@ public:
     void start()
     {
         const auto detail = d_block.detail();
-        d_reader = detail->input(0);
+        std::vector<ring> inputs;
+        for (int port = 0; port < detail->ninputs(); ++port) {
+            const auto reader = detail->input(port);
+            d_inputs.push_back({ reader, reader->nitems_read() });
+            inputs.push_back(ring_of(*reader->buffer(), reader->read_pointer()));
+        }
         std::vector<ring> outputs;
         for (int port = 0; port < detail->noutputs(); ++port) {
             d_outputs.push_back(detail->output(port));
             outputs.push_back(
                 ring_of(*d_outputs.back(), d_outputs.back()->write_pointer()));
         }
-        d_read_before = d_reader->nitems_read();
         d_written_before = d_outputs.empty() ? 0 : d_outputs.front()->nitems_written();
         d_available = d_consumed = d_produced = 0;
         d_input_ended = d_flushed = false;
         d_breaks.clear();
-        engine.start(ring_of(*d_reader->buffer(), d_reader->read_pointer()), outputs);
+        engine.start(inputs, outputs);
         d_block.stream_started();
     }
 
     void stop()
     {
         // The rings must outlive the executor's use of them.
-        const auto reader = std::move(d_reader);
+        const auto inputs = std::exchange(d_inputs, {});
         const auto outputs = std::exchange(d_outputs, {});
         engine.stop();
     }
 
     int items_required()
     {
-        if (!d_reader)
-            return 1;
-        const gr::thread::scoped_lock lock(*d_reader->mutex());
-        const bool has_work = !engine.idle() || deliverable() != 0 || d_reader->done() ||
-                              engine.taken() != d_available;
+        const bool has_work = !engine.idle() || deliverable() != 0 ||
+                              engine.taken() != d_available || input_extent().second;
         return has_work ? 1 : static_cast<int>(d_available - d_consumed) + 1;
     }
 
@@ -107,6 +106,7 @@ public:
                 d_block.detail()->d_tpb.notify_upstream(d_block.detail().get());
             engine.wait_briefly();
         }
+        pass_notes();
         if (engine.batches_finished() != batches)
             d_block.batches_finished(d_flushed && engine.idle());
         const std::size_t count = std::min<std::uint64_t>(most, deliverable());
@@ -144,6 +144,23 @@ public:
     bool failed = false;
 
 private:
+    struct input {
+        gr::buffer_reader_sptr reader;
+        std::uint64_t read_before; // the stream began
+    };
+
+    /// How far all inputs reach, and whether one that reaches no further has ended.
+    std::pair<std::uint64_t, bool> input_extent() const
+    {
+        std::pair<int, bool> shortest{ std::numeric_limits<int>::max(), true };
+        for (const input& each : d_inputs) {
+            const gr::thread::scoped_lock lock(*each.reader->mutex());
+            shortest = std::min(shortest,
+                                { each.reader->items_available(), !each.reader->done() });
+        }
+        return { d_consumed + shortest.first, !shortest.second };
+    }
+
     std::size_t output_space() const
     {
         int space = std::numeric_limits<int>::max();
@@ -159,34 +176,54 @@ private:
         if (d_input_ended)
             return;
         const std::uint64_t seen = d_available;
-        {
-            const gr::thread::scoped_lock lock(*d_reader->mutex());
-            d_available = d_consumed + d_reader->items_available();
-            // A sibling reader that finishes sets the flag too, while the source still
-            // writes. The stream ends here all the same.
-            d_input_ended = d_reader->done();
-        }
-        if (d_available != seen)
-            pass_tags(seen, d_available);
+        // A sibling reader that finishes marks the input as ended too, while the source
+        // still writes. The stream ends here all the same.
+        std::tie(d_available, d_input_ended) = input_extent();
+        for (unsigned port = 0; d_available != seen && port < d_inputs.size(); ++port)
+            pass_tags(port, seen, d_available);
     }
 
-    void pass_tags(std::uint64_t begin, std::uint64_t end)
+    void pass_tags(unsigned port, std::uint64_t begin, std::uint64_t end)
     {
         // The scheduler shifts both the range and the offsets by the declared delay.
-        const unsigned delay = d_reader->sample_delay();
-        const std::uint64_t shift = d_read_before + delay;
-        d_block.get_tags_in_range(d_tags, 0, begin + shift, end + shift);
+        const unsigned delay = d_inputs[port].reader->sample_delay();
+        const std::uint64_t shift = d_inputs[port].read_before + delay;
+        d_block.get_tags_in_range(d_tags, port, begin + shift, end + shift);
         for (gr::tag_t& tag : d_tags) {
             tag.offset -= shift;
             if (d_block.input_tag(tag) &&
                 (d_breaks.empty() || d_breaks.back() != tag.offset))
                 d_breaks.push_back(tag.offset);
-            tag.offset =
-                d_written_before +
-                std::max(d_produced, engine.stages().tag_position(tag.offset, delay));
-            for (const auto& each : d_outputs)
-                each->add_item_tag(tag);
+            add_tag(tag, engine.stages().tag_position(tag.offset, delay),
+                    pipeline::all_channels);
         }
+    }
+
+    void pass_notes()
+    {
+        for (const stream_note& note : engine.take_notes()) {
+            gr::tag_t tag;
+            tag.key = pmt::mp(note.key);
+            tag.srcid = d_block.alias_pmt();
+            tag.value = std::holds_alternative<bool>(note.value)
+                            ? pmt::from_bool(std::get<bool>(note.value))
+                            : pmt::from_double(std::get<double>(note.value));
+            const bool shares_its_port =
+                engine.stages().output().width != d_outputs.size();
+            if (shares_its_port && note.channel != pipeline::all_channels)
+                tag.value =
+                    pmt::make_tuple(pmt::from_long(long(note.channel)), tag.value);
+            add_tag(tag, note.output,
+                    shares_its_port ? pipeline::all_channels : note.channel);
+        }
+    }
+
+    void add_tag(gr::tag_t tag, std::uint64_t position, std::size_t channel)
+    {
+        tag.offset = d_written_before + std::max(d_produced, position);
+        for (std::size_t port = 0; port < d_outputs.size(); ++port)
+            if (channel == port || channel == pipeline::all_channels)
+                d_outputs[port]->add_item_tag(tag);
     }
 
     void advance(std::uint64_t writable)
@@ -227,9 +264,8 @@ private:
     }
 
     stream_block& d_block;
-    gr::buffer_reader_sptr d_reader;
+    std::vector<input> d_inputs;
     std::vector<gr::buffer_sptr> d_outputs;
-    std::uint64_t d_read_before = 0;
     std::uint64_t d_written_before = 0;
     std::uint64_t d_available = 0;
     std::uint64_t d_consumed = 0;
@@ -244,22 +280,18 @@ private:
 
 stream_block::stream_block(const std::string& name,
                            const std::vector<basic_stage::sptr>& stages,
-                           output_layout layout, const block_options& options)
+                           const port_layout& layout, const block_options& options)
     : gr::block(name, gr::io_signature::make(0, 0, 0), gr::io_signature::make(0, 0, 0)),
       d_driver(std::make_unique<driver>(*this, stages, layout, options))
 {
     const executor& engine = d_driver->engine;
-    const stream_format& output = engine.stages().output();
-    const std::size_t ports = layout == output_layout::ports ? output.width : 1;
-    if (ports > max_ports)
-        refuse(name, "the number of output ports", ports,
-               "at most " + std::to_string(max_ports) +
-                   "; set vector_output or select fewer channels");
+    const auto inputs = static_cast<int>(engine.input_ports());
+    const auto outputs = static_cast<int>(engine.output_ports());
     set_input_signature(gr::io_signature::make(
-        1, 1, static_cast<int>(engine.stages().input().item_bytes())));
+        inputs, inputs, static_cast<int>(engine.stages().input().item_bytes() / inputs)));
     set_output_signature(gr::io_signature::make(
-        layout == output_layout::optional_vectors ? 0 : static_cast<int>(ports),
-        static_cast<int>(ports), static_cast<int>(output.item_bytes() / ports),
+        layout.optional_output ? 0 : outputs, outputs,
+        static_cast<int>(engine.stages().output().item_bytes() / outputs),
         output_ring::type()));
     set_tag_propagation_policy(TPP_DONT);
     // Or the scheduler caps each call at the size that it would have given the ring.
@@ -280,6 +312,20 @@ block_stats stream_block::stats() const
     block_stats current = d_driver->engine.stats();
     current.last_error = d_driver->last_error();
     return current;
+}
+
+void stream_block::take_commands(std::function<void(const pmt::pmt_t&)> obey)
+{
+    message_port_register_in(pmt::mp("command"));
+    set_msg_handler(pmt::mp("command"),
+                    [this, obey = std::move(obey)](const pmt::pmt_t& command) {
+                        try {
+                            obey(command);
+                        } catch (const std::exception& error) {
+                            d_logger->warn("ignoring the command {}: {}",
+                                           pmt::write_string(command), error.what());
+                        }
+                    });
 }
 
 std::size_t stream_block::output_ring_items() const
@@ -311,7 +357,8 @@ bool stream_block::stop()
 
 void stream_block::forecast(int /*noutput_items*/, gr_vector_int& ninput_items_required)
 {
-    ninput_items_required[0] = d_driver->failed ? 0 : d_driver->items_required();
+    std::fill(ninput_items_required.begin(), ninput_items_required.end(),
+              d_driver->failed ? 0 : d_driver->items_required());
 }
 
 int stream_block::general_work(int noutput_items, gr_vector_int& /*ninput_items*/,

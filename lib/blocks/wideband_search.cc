@@ -125,15 +125,12 @@ wideband_search::sptr wideband_search::make(double sample_rate, double center_fr
 
 wideband_search::wideband_search(std::shared_ptr<stage::wideband_search> stage,
                                  const block_options& options)
-    : stream_block("wideband_search", { stage }, output_layout::optional_vectors,
-                   options),
+    : stream_block("wideband_search", { stage }, { false, true, 0, true }, options),
       d_stage(std::move(stage))
 {
     message_port_register_out(pmt::mp("detections"));
     message_port_register_out(pmt::mp("bursts"));
-    message_port_register_in(pmt::mp("command"));
-    set_msg_handler(pmt::mp("command"),
-                    [this](const pmt::pmt_t& command) { obey(command); });
+    take_commands([this](const pmt::pmt_t& command) { obey(command); });
 }
 
 void wideband_search::set_false_alarm_rate(double per_sample)
@@ -165,17 +162,12 @@ void wideband_search::set_ignored_ranges(const std::vector<frequency_range>& ran
 // Takes one (key . value) pair or a dictionary, and applies all of it or nothing.
 void wideband_search::obey(const pmt::pmt_t& command)
 {
-    try {
-        d_stage->change_criteria([&](search_criteria& now) {
-            pmt::pmt_t rest =
-                pmt::is_symbol(pmt::car(command)) ? pmt::list1(command) : command;
-            for (; !pmt::is_null(rest); rest = pmt::cdr(rest))
-                apply(pmt::symbol_to_string(pmt::caar(rest)), pmt::cdar(rest), now);
-        });
-    } catch (const std::exception& error) {
-        d_logger->warn("ignoring the command {}: {}", pmt::write_string(command),
-                       error.what());
-    }
+    d_stage->change_criteria([&](search_criteria& now) {
+        pmt::pmt_t rest =
+            pmt::is_symbol(pmt::car(command)) ? pmt::list1(command) : command;
+        for (; !pmt::is_null(rest); rest = pmt::cdr(rest))
+            apply(pmt::symbol_to_string(pmt::caar(rest)), pmt::cdar(rest), now);
+    });
 }
 
 void wideband_search::stream_started()

@@ -2,6 +2,7 @@
 #include "device/backends.h"
 #include "device/cpu_queue.h"
 #include "device/faults.h"
+#include "device/host_loops.h"
 
 #include <fftw3.h>
 #include <gnuradio/fft/fft.h>
@@ -61,9 +62,9 @@ private:
         if ((size & (size - 1)) != 0 || size > (1 << 16))
             return FFTW_ESTIMATE;
         if (direction == fft_direction::forward)
-            gr::fft::fft_complex_fwd{ static_cast<int>(size) };
+            ::gr::fft::fft_complex_fwd{ static_cast<int>(size) };
         else
-            gr::fft::fft_complex_rev{ static_cast<int>(size) };
+            ::gr::fft::fft_complex_rev{ static_cast<int>(size) };
         return FFTW_MEASURE;
     }
 
@@ -73,7 +74,7 @@ private:
     {
         const auto from = aligned_memory(size * sizeof(cf32));
         const auto to = aligned_memory(size * sizeof(cf32));
-        const std::lock_guard lock(gr::fft::planner::mutex());
+        const std::lock_guard lock(::gr::fft::planner::mutex());
         fftwf_plan made = fftwf_plan_dft_1d(
             static_cast<int>(size), static_cast<fftwf_complex*>(from.get()),
             static_cast<fftwf_complex*>(to.get()),
@@ -81,7 +82,7 @@ private:
         if (made == nullptr)
             throw device_error("FFTW cannot plan " + std::to_string(size) + " points");
         return { made, [](fftwf_plan unused) {
-                    const std::lock_guard held(gr::fft::planner::mutex());
+                    const std::lock_guard held(::gr::fft::planner::mutex());
                     fftwf_destroy_plan(unused);
                 } };
     }
@@ -89,6 +90,31 @@ private:
     std::size_t d_size;
     std::shared_ptr<fftwf_plan_s> d_aligned;
     std::shared_ptr<fftwf_plan_s> d_unaligned;
+};
+
+class volk_products : public matrix_plan
+{
+public:
+    volk_products(std::size_t rows, std::size_t columns)
+        : d_rows(rows), d_columns(columns)
+    {
+    }
+
+    void run(queue& on, const cf32* matrix, const cf32* from, cf32* to,
+             std::size_t count) override
+    {
+        on.launch([=](void*) {
+            for (std::size_t item = 0; item < count; ++item)
+                for (std::size_t row = 0; row < d_rows; ++row)
+                    to[item * d_rows + row] =
+                        host_dot(from + item * d_columns, matrix + row * d_columns,
+                                 int(d_columns));
+        });
+    }
+
+private:
+    std::size_t d_rows;
+    std::size_t d_columns;
 };
 
 class cpu_device : public device
@@ -128,6 +154,13 @@ public:
     {
         fault_point(operation::plan);
         return std::make_unique<fftw_transforms>(size, direction);
+    }
+
+    std::unique_ptr<matrix_plan> plan_matrix(std::size_t rows,
+                                             std::size_t columns) override
+    {
+        fault_point(operation::plan);
+        return std::make_unique<volk_products>(rows, columns);
     }
 
 protected:

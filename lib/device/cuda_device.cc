@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "device/backends.h"
-#include "device/cuda_fft.h"
+#include "device/cuda_plans.h"
 #include "device/cuda_status.h"
 #include "device/faults.h"
 
@@ -182,6 +182,13 @@ public:
     {
         fault_point(operation::plan);
         return plan_cufft(*this, size, max_count, direction);
+    }
+
+    std::unique_ptr<matrix_plan> plan_matrix(std::size_t rows,
+                                             std::size_t columns) override
+    {
+        fault_point(operation::plan);
+        return plan_cublas(*this, rows, columns);
     }
 
 protected:

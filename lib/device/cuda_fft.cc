@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "device/cuda_fft.h"
+#include "device/cuda_plans.h"
 
 #include "device/cuda_status.h"
 

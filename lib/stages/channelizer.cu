@@ -5,13 +5,12 @@
 // column. Rotating the branches by (m + 2) D + 1 gives the stock block's phase.
 #include <gnuradio/cuband/stages/channelizer.h>
 
-#include "stages/check_values.h"
+#include "stages/checks.h"
 
 #include <gnuradio/cuband/kernel.h>
 #include <gnuradio/cuband/lowpass.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace gr::cuband::stage
 {
@@ -197,44 +196,23 @@ private:
     bool d_takes_all = false;
 };
 
-std::size_t checked_hop(std::size_t channels, double oversample)
-{
-    const double hop = double(channels) / oversample;
-    // Wide enough for a ratio that went through float32.
-    const bool whole = std::abs(hop - std::round(hop)) <= 1e-6 * hop;
-    if (!(oversample >= 1 && hop > 0.5 && whole))
-        refuse("channelizer", "oversample", oversample,
-               "from 1 to " + std::to_string(channels) + ", with " +
-                   std::to_string(channels) + "/oversample a whole number");
-    return std::lround(hop);
-}
-
 } // namespace
 
 channelizer::channelizer(std::int64_t channels, std::vector<float> taps,
                          double oversample, std::vector<int> select)
     : d_channels(checked_range("channelizer", "channels", channels, 2, max_channels)),
-      d_hop(checked_hop(d_channels, oversample)),
+      d_hop(checked_hop("channelizer", d_channels, oversample)),
       d_taps(std::move(taps)),
-      d_select(checked_select(std::move(select)))
+      d_select(checked_select("channelizer", std::move(select), d_channels))
 {
     if (d_taps.empty())
-        d_taps = lowpass(double(channels), 0.5, 0.2, 99);
+        d_taps = default_taps(d_channels);
     check_values("channelizer", "taps", d_taps, max_taps);
 }
 
-std::vector<int> channelizer::checked_select(std::vector<int> select) const
+std::vector<float> channelizer::default_taps(std::size_t channels)
 {
-    checked_range("channelizer", "the length of select", std::int64_t(select.size()), 0,
-                  max_channels);
-    for (std::size_t i = 0; i < select.size(); ++i)
-        checked_range("channelizer", "select[" + std::to_string(i) + "]", select[i], 0,
-                      std::int64_t(d_channels) - 1);
-    if (select.empty()) {
-        select.resize(d_channels);
-        std::iota(select.begin(), select.end(), 0);
-    }
-    return select;
+    return lowpass(double(channels), 0.5, 0.2, 99);
 }
 
 std::vector<int> channelizer::select() const
@@ -245,7 +223,7 @@ std::vector<int> channelizer::select() const
 
 void channelizer::set_select(const std::vector<int>& select)
 {
-    auto chosen = checked_select(select);
+    auto chosen = checked_select("channelizer", select, d_channels);
     const auto lock = lock_parameters();
     if (chosen.size() != d_select.size())
         refuse("channelizer", "the length of select", select.size(),
@@ -257,8 +235,7 @@ void channelizer::set_select(const std::vector<int>& select)
 
 stage_geometry channelizer::geometry(const stream_format& input) const
 {
-    if (input.type != sample_type::cf32 || input.width != 1)
-        throw std::invalid_argument("it takes one complex stream");
+    require_complex(input);
     stage_geometry shape;
     shape.output = { sample_type::cf32, d_select.size() };
     shape.decimation = d_hop;

@@ -2,7 +2,7 @@
 // The inner loop of direct-form filters: a warp on a GPU, VOLK on the CPU.
 #pragma once
 
-#include "stages/host_loops.h"
+#include "device/host_loops.h"
 
 #include <gnuradio/cuband/kernel.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/cuband/stages/fft_filter.h>
 
-#include "stages/check_values.h"
+#include "stages/checks.h"
 #include "stages/fir.h"
 
 #include <algorithm>
@@ -71,8 +71,7 @@ void fft_filter::set_taps(complex_taps taps)
 
 stage_geometry fft_filter::geometry(const stream_format& input) const
 {
-    if (input.type != sample_type::cf32 && input.type != sample_type::f32)
-        throw std::invalid_argument("it takes cf32 or f32 samples");
+    require_floats(input);
     if (input.type == sample_type::f32 && !all_real(d_taps))
         refuse("fft_filter", "taps", "complex",
                "real, as the samples and the output are");

@@ -11,9 +11,13 @@ namespace gr::cuband
 {
 
 struct fir_spec {
-    const std::vector<std::complex<float>>& taps;
+    std::vector<std::complex<float>> taps;
     bool real_taps;
     std::size_t decimation;
+    // Direct form only: a resampler's first output already has all its taps on the
+    // stream.
+    std::size_t interpolation = 1;
+    bool starts_on_zeros = true;
 };
 
 /// How far into the batch the newest sample of its first output lies; often negative.

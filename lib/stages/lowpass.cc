@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/cuband/lowpass.h>
 
-#include "device/refuse.h"
+#include "stages/checks.h"
 
 #include <boost/math/constants/constants.hpp>
 #include <boost/math/special_functions/bessel.hpp>
@@ -15,8 +15,7 @@ namespace gr::cuband
 std::vector<float> lowpass(double sample_rate, double cutoff, double transition,
                            double attenuation_db)
 {
-    if (!(sample_rate > 0 && std::isfinite(sample_rate)))
-        refuse("lowpass", "sample_rate", sample_rate, "above 0 and finite");
+    check_rate("lowpass", sample_rate);
     if (!(cutoff > 0 && cutoff <= sample_rate / 2))
         refuse("lowpass", "cutoff", cutoff, "above 0 and at most half the sample rate");
     if (!(transition >= 1e-6 * sample_rate && transition <= sample_rate))

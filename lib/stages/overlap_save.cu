@@ -3,8 +3,8 @@
 // A batch is cut into overlapping segments of one FFT each. The power of two in the
 // decimation is taken out by folding the spectrum, which shrinks the inverse FFT. Real
 // segments travel in pairs, as the two parts of one complex segment.
+#include "device/host_loops.h"
 #include "stages/fir.h"
-#include "stages/host_loops.h"
 
 #include <gnuradio/cuband/kernel.h>
 

@@ -4,9 +4,8 @@
 // groups, which gives a long row enough threads; then the groups of each row are.
 #include <gnuradio/cuband/stages/spectrum.h>
 
-#include "stages/check_values.h"
-
-#include <gnuradio/cuband/kernel.h>
+#include "stages/checks.h"
+#include "stages/frames.h"
 
 #include <numeric>
 
@@ -22,7 +21,7 @@ struct row_layout {
     std::int64_t average;
     std::int64_t first_frame;
     std::int64_t end_frame;
-    std::size_t size;
+    std::size_t size; // of the spectra of all channels together
     bool max_hold;
 
     CUBAND_SHARED std::int64_t row_groups() const
@@ -40,20 +39,7 @@ struct row_layout {
     {
         if (!max_hold)
             return so_far + next;
-        return next > so_far || next != next ? next : so_far;
-    }
-};
-
-struct window_kernel {
-    const cf32* first;
-    const float* window;
-    cf32* frames;
-    std::size_t size;
-    std::size_t hop;
-
-    CUBAND_SHARED void operator()(int frame, int n) const
-    {
-        frames[frame * size + n] = first[frame * hop + n] * window[n];
+        return next > so_far || std::isnan(next) ? next : so_far;
     }
 };
 
@@ -87,6 +73,7 @@ struct row_kernel {
     row_layout layout;
     std::int64_t first_group;
     std::int64_t end_group;
+    int bins; // of one channel
     int shift;
     bool decibels;
 
@@ -104,7 +91,7 @@ struct row_kernel {
         }
         const float value = float(total) / (layout.max_hold ? 1 : float(layout.average));
         // Silence reads -370 dB, since plots choke on infinity.
-        rows[row * layout.size + (bin + shift) % int(layout.size)] =
+        rows[row * layout.size + bin - bin % bins + (bin + shift) % bins] =
             decibels ? 10 * log10f(value + 1e-37F) : value;
     }
 };
@@ -115,12 +102,13 @@ public:
     runner(const stage_site& site, const spectrum_settings& settings)
         : d_settings(settings),
           d_size(settings.size),
+          d_width(site.input.width),
           d_hop(settings.size - settings.overlap),
           d_window(site.device.upload(settings.window)),
-          d_frames(
-              site.device.allocate<cf32>(divide_up(site.max_inputs, d_hop) * d_size)),
+          d_frames(site.device.allocate<cf32>(divide_up(site.max_inputs, d_hop) *
+                                              d_width * d_size)),
           d_spectra(site.device.allocate<cf32>(d_frames.size())),
-          d_carried(site.device.allocate<double>(2 * d_size)),
+          d_carried(site.device.allocate<double>(2 * d_width * d_size)),
           d_fft(site.device.plan_fft(d_size, d_frames.size() / d_size,
                                      fft_direction::forward))
     {
@@ -133,10 +121,12 @@ public:
         if (frames == 0)
             return;
         const auto start = static_cast<std::int64_t>(first * d_hop - work.first_input);
-        for_each(work.queue, frames, d_size,
-                 window_kernel{ static_cast<const cf32*>(work.input) + start,
-                                d_window.data(), d_frames.data(), d_size, d_hop });
-        d_fft->run(work.queue, d_frames.data(), d_spectra.data(), frames);
+        for_each(work.queue, frames * d_width, d_size,
+                 frame_kernel{ static_cast<const cf32*>(work.input) +
+                                   start * std::int64_t(d_width),
+                               d_window.data(), d_frames.data(), int(d_size), int(d_hop),
+                               int(d_width), 0 });
+        d_fft->run(work.queue, d_frames.data(), d_spectra.data(), frames * d_width);
         reduce(work, first % d_settings.average, frames);
     }
 
@@ -148,25 +138,27 @@ private:
 
     void reduce(const batch& work, std::int64_t first, std::int64_t frames)
     {
-        const row_layout layout{ d_settings.average, first, first + frames, d_size,
-                                 d_settings.max_hold };
+        const row_layout layout{ d_settings.average, first, first + frames,
+                                 d_width * d_size, d_settings.max_hold };
         const std::int64_t first_group = layout.group_of(first);
         const std::int64_t end_group = layout.group_of(first + frames - 1) + 1;
         auto* groups = reinterpret_cast<float*>(d_frames.data());
-        for_each(work.queue, end_group - first_group, d_size,
+        for_each(work.queue, end_group - first_group, layout.size,
                  group_kernel{ d_spectra.data(), groups, layout, first_group });
 
-        const double* carried_in = d_carried.data() + d_carried_half * d_size;
+        const double* carried_in = d_carried.data() + d_carried_half * layout.size;
         d_carried_half = 1 - d_carried_half;
-        for_each(
-            work.queue, divide_up(layout.end_frame, layout.average), d_size,
-            row_kernel{ groups, carried_in, d_carried.data() + d_carried_half * d_size,
-                        static_cast<float*>(work.output), layout, first_group, end_group,
-                        d_settings.shift ? int(d_size / 2) : 0, d_settings.decibels });
+        for_each(work.queue, divide_up(layout.end_frame, layout.average), layout.size,
+                 row_kernel{
+                     groups, carried_in, d_carried.data() + d_carried_half * layout.size,
+                     static_cast<float*>(work.output), layout, first_group, end_group,
+                     int(d_size), d_settings.shift ? int(d_size / 2) : 0,
+                     d_settings.decibels });
     }
 
     spectrum_settings d_settings;
     std::size_t d_size;
+    std::size_t d_width;
     std::size_t d_hop;
     buffer<float> d_window;
     buffer<cf32> d_frames;
@@ -199,10 +191,7 @@ spectrum::spectrum(spectrum_settings settings) : d_settings(std::move(settings))
     std::vector<float>& window = d_settings.window;
     if (window.empty())
         window = blackman_harris(size);
-    if (window.size() != size)
-        refuse("spectrum", "the length of window", window.size(),
-               "0 or " + std::to_string(size));
-    check_values("spectrum", "window", window, size);
+    check_window("spectrum", window, size);
     const double gain = std::accumulate(window.begin(), window.end(), 0.0);
     if (gain == 0)
         refuse("spectrum", "the sum of window", gain, "other than 0");
@@ -212,12 +201,11 @@ spectrum::spectrum(spectrum_settings settings) : d_settings(std::move(settings))
 
 stage_geometry spectrum::geometry(const stream_format& input) const
 {
-    if (input.type != sample_type::cf32 || input.width != 1)
-        throw std::invalid_argument("it takes one complex stream");
+    require_complex(input);
     const std::size_t size = d_settings.size;
     const std::size_t hop = size - d_settings.overlap;
     stage_geometry shape;
-    shape.output = { sample_type::f32, size };
+    shape.output = spectra_of(input, sample_type::f32, size);
     shape.decimation = hop * d_settings.average;
     shape.lag = d_settings.overlap;
     shape.history = size;

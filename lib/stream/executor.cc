@@ -23,6 +23,17 @@ std::unique_ptr<device> open_device(const block_options& options)
     return opened;
 }
 
+std::size_t ports_for(const stream_format& format, bool split, const std::string& side)
+{
+    // Each port is a buffer, and each of its readers a thread.
+    constexpr std::size_t max_ports = 4096;
+    const std::size_t ports = split && !format.bins ? format.width : 1;
+    if (ports > max_ports)
+        refuse("cuband", "the number of " + side + " ports", ports,
+               "at most " + std::to_string(max_ports) + "; set vector_" + side);
+    return ports;
+}
+
 /// Runs every step even if some throw, and returns the first failure.
 std::exception_ptr
 attempt_all(std::initializer_list<std::function<void()>> steps) noexcept
@@ -42,14 +53,19 @@ attempt_all(std::initializer_list<std::function<void()>> steps) noexcept
 } // namespace
 
 executor::executor(const std::vector<basic_stage::sptr>& stages,
-                   const block_options& options, bool to_ports)
+                   const block_options& options, const ports& layout)
     : d_device(open_device(options)),
       d_tuning(d_device->is_gpu() ? gpu_tuning : cpu_tuning(d_device->lanes())),
       d_compute(d_device->make_queue()),
-      d_pipeline(*d_device, *d_compute, stages,
-                 { parse_sample_type(options.input_format) }),
-      d_uploader(*d_device, d_tuning.piece_bytes),
-      d_downloader(*d_device, d_pipeline.output(), to_ports)
+      d_pipeline(
+          *d_device, *d_compute, stages,
+          chain_shape(stages, parse_sample_type(options.input_format), layout.channels)),
+      d_input_ports(ports_for(d_pipeline.input(), layout.split_input, "input")),
+      d_output_ports(ports_for(d_pipeline.output(), layout.split_output, "output")),
+      d_piece_items(items_in(d_tuning.piece_bytes, d_pipeline.input(), d_input_ports)),
+      d_uploader(*d_device, d_pipeline.input(), d_piece_items),
+      d_outputs(*d_device, d_pipeline.output(), tuning::slots, port_set::direction::down),
+      d_download(d_device->make_queue())
 {
     for (auto& each : d_slots) {
         each.helper_done = make_cpu_event();
@@ -57,7 +73,7 @@ executor::executor(const std::vector<basic_stage::sptr>& stages,
         each.computed = d_device->make_event();
         each.returned = d_device->make_event();
     }
-    fit_into_memory(wanted_batch(to_ports));
+    fit_into_memory(wanted_batch());
     warm_up();
     d_stats.device = d_device->info().id;
     d_stats.device_name = d_device->info().name;
@@ -70,20 +86,22 @@ executor::~executor()
     attempt_all({ [this] { d_device->activate(); }, [this] { d_compute->finish(); } });
 }
 
-std::size_t executor::wanted_batch(bool to_ports) const
+// With many ports the scheduler's cost for each call dominates, so calls must be long.
+std::size_t executor::items_in(std::size_t bytes, const stream_format& format,
+                               std::size_t ports) const
 {
-    const stream_format& output = d_pipeline.output();
-    const std::size_t output_bytes = std::max(
-        d_tuning.output_bytes,
-        to_ports ? std::min(output.width * d_tuning.port_bytes, tuning::all_ports_bytes)
-                 : 0);
-    const std::size_t output_items =
-        std::max<std::size_t>(1, output_bytes / output.item_bytes());
+    bytes =
+        std::max(bytes, std::min(ports * d_tuning.port_bytes, tuning::all_ports_bytes));
+    return std::max<std::size_t>(1, bytes / format.item_bytes());
+}
 
-    std::size_t batch = d_tuning.batch_bytes / d_pipeline.input().item_bytes();
-    if (to_ports)
-        batch = std::max(batch, output_bytes / sizeof(cf32));
-    batch = d_pipeline.suitable_batch(std::max<std::size_t>(1, batch));
+std::size_t executor::wanted_batch() const
+{
+    const std::size_t output_items =
+        items_in(d_tuning.output_bytes, d_pipeline.output(), d_output_ports);
+    std::size_t batch =
+        d_pipeline.suitable_batch(items_in(d_tuning.batch_bytes, d_pipeline.input(),
+                                           std::max(d_input_ports, d_output_ports)));
     const std::size_t shortest = d_pipeline.suitable_batch(1);
     while (batch > shortest && d_pipeline.most_outputs(batch) > output_items)
         batch = std::max(shortest, batch / 2);
@@ -119,7 +137,10 @@ void executor::fit_into_memory(std::size_t batch)
 void executor::allocate(std::size_t batch)
 {
     d_max_batch = batch;
-    d_downloader.allocate(max_batch_outputs());
+    if (d_input_ports > 1)
+        d_uploader.ports().allocate_table();
+    if (d_output_ports > 1)
+        d_outputs.allocate_table();
     for (auto& each : d_slots) {
         each.input =
             d_device->allocate<std::byte>(batch * d_pipeline.input().item_bytes());
@@ -136,28 +157,28 @@ void executor::warm_up()
     if (!d_device->is_gpu())
         return;
     slot& first = d_slots.front();
-    d_pipeline.run(first.input.data(), d_max_batch, first.output.data(), 0, true);
+    d_pipeline.run(first.input.data(), d_max_batch, first.output.data(), 0, true,
+                   first.notes);
     d_pipeline.reset();
     d_compute->finish();
 }
 
 std::size_t executor::input_ring_items() const
 {
-    return std::max<std::size_t>(4, d_tuning.input_ring_bytes /
-                                        d_pipeline.input().item_bytes());
+    return tuning::input_ring_pieces * d_piece_items;
 }
 
-void executor::start(const ring& input, const std::vector<ring>& outputs)
+void executor::start(const std::vector<ring>& inputs, const std::vector<ring>& outputs)
 {
     d_device->activate();
     d_helper = make_cpu_queue();
     d_oldest = d_returned = d_next = d_filled = d_launched_outputs = d_finished = 0;
-    d_uploader.start(input);
-    d_downloader.start(outputs);
+    d_notes.clear();
+    d_uploader.start(inputs);
+    d_outputs.attach(outputs, max_batch_outputs());
     d_pipeline.reset();
 
-    const bool mixed =
-        d_downloader.connected() && d_uploader.staged() != d_downloader.staged();
+    const bool mixed = d_outputs.connected() && d_uploader.staged() != d_outputs.staged();
     const std::lock_guard lock(d_stats_mutex);
     d_stats.transfer = mixed ? "mixed" : d_uploader.staged() ? "staged" : "page-locked";
     d_accounted_until = clock::now();
@@ -173,8 +194,12 @@ void executor::stop()
         d_accounted_until.reset();
     }
     if (const auto failure = attempt_all(
-            { [this] { d_device->activate(); }, [this] { d_uploader.stop(); },
-              [this] { d_compute->finish(); }, [this] { d_downloader.stop(); } }))
+            { [this] { d_device->activate(); }, [this] { d_uploader.finish(); },
+              [this] { d_compute->finish(); }, [this] { d_download->finish(); },
+              [this] {
+                  d_uploader.ports().detach();
+                  d_outputs.detach();
+              } }))
         std::rethrow_exception(failure);
 }
 
@@ -192,7 +217,7 @@ bool executor::advance(std::uint64_t available, std::uint64_t writable, bool end
 
         const bool last = ends_segment && taken() == available;
         const bool fits =
-            !d_downloader.connected() || d_pipeline.outputs_after(taken()) <= writable;
+            !d_outputs.connected() || d_pipeline.outputs_after(taken()) <= writable;
         if (!fits || !(last || worth_launching(available)))
             break;
         launch(last);
@@ -217,20 +242,24 @@ void executor::launch(bool ends_segment)
     const std::size_t index = d_next % d_slots.size();
     slot& next = d_slots[index];
     const std::uint64_t end =
-        d_downloader.connected() ? d_pipeline.outputs_after(taken()) : 0;
+        d_outputs.connected() ? d_pipeline.outputs_after(taken()) : 0;
     next.inputs = std::exchange(d_filled, 0);
-    next.outputs = { index, d_launched_outputs, end - d_launched_outputs };
+    next.first_output = d_launched_outputs;
+    next.outputs = end - d_launched_outputs;
+    next.notes.clear();
     d_launched_outputs = end;
 
     d_uploader.record(*next.uploaded);
     hand_to_helper(next, [this, &next, index, ends_segment] {
         d_compute->wait_for(*next.uploaded);
         d_pipeline.run(next.input.data(), next.inputs,
-                       d_downloader.connected() ? next.output.data() : nullptr, index,
-                       ends_segment);
+                       d_outputs.connected() ? next.output.data() : nullptr, index,
+                       ends_segment, next.notes);
         d_compute->record(*next.computed);
-        d_downloader.fetch(next.output.data(), next.outputs, *next.computed,
-                           *next.returned);
+        d_download->wait_for(*next.computed);
+        d_outputs.transfer(*d_download, next.output.data(), next.first_output,
+                           next.outputs, index);
+        d_download->record(*next.returned);
     });
     ++d_next;
 }
@@ -250,24 +279,25 @@ void executor::retire_batches()
         slot& back = slot_of(d_returned);
         if (!back.helper_done->done() || !back.returned->done())
             break;
-        if (d_pipeline.has_side_results() || d_downloader.staged())
-            hand_to_helper(back, [this, &back] {
-                d_downloader.complete(back.outputs);
-                back.side_bytes = d_pipeline.collect(back.outputs.slot);
+        if (d_pipeline.has_side_results() || d_outputs.staged())
+            hand_to_helper(back, [this, &back, index = d_returned % d_slots.size()] {
+                d_outputs.stage(back.first_output, back.outputs, index);
+                back.side_bytes = d_pipeline.collect(index);
             });
     }
     while (d_oldest != d_returned && slot_of(d_oldest).helper_done->done()) {
         const slot& oldest = slot_of(d_oldest);
-        d_finished += oldest.outputs.items;
+        d_finished += oldest.outputs;
+        d_notes.insert(d_notes.end(), oldest.notes.begin(), oldest.notes.end());
         ++d_oldest;
 
         const std::lock_guard lock(d_stats_mutex);
         ++d_stats.batches;
         d_stats.items_in += oldest.inputs;
-        d_stats.items_out += oldest.outputs.items;
+        d_stats.items_out += oldest.outputs;
         d_stats.bytes_up += oldest.inputs * d_pipeline.input().item_bytes();
         d_stats.bytes_down +=
-            oldest.outputs.items * d_pipeline.output().item_bytes() + oldest.side_bytes;
+            oldest.outputs * d_pipeline.output().item_bytes() + oldest.side_bytes;
     }
 }
 

@@ -3,17 +3,17 @@
 
 #include <gnuradio/cuband/options.h>
 
-#include "stream/downloader.h"
 #include "stream/pipeline.h"
 #include "stream/uploader.h"
 
 #include <optional>
+#include <utility>
 
 namespace gr::cuband
 {
 
 /*!
- * \brief Moves a stream from a host ring through a pipeline into host rings.
+ * \brief Moves a stream from host rings through a pipeline into host rings.
  *
  * Upload, compute and download each have a queue and overlap. Uploads gather in a slot,
  * which runs as one batch when it is full or the device would otherwise idle. All
@@ -23,19 +23,27 @@ namespace gr::cuband
 class executor
 {
 public:
+    struct ports {
+        std::int64_t channels; ///< as chain_shape takes them
+        bool split_input;      ///< a ring for each channel
+        bool split_output;
+    };
+
     executor(const std::vector<basic_stage::sptr>& stages, const block_options& options,
-             bool to_ports);
+             const ports& layout);
     ~executor();
     executor(const executor&) = delete;
     executor& operator=(const executor&) = delete;
 
     const device& where() const { return *d_device; }
+    std::size_t input_ports() const { return d_input_ports; }
+    std::size_t output_ports() const { return d_output_ports; }
     const pipeline& stages() const { return d_pipeline; }
     std::size_t input_ring_items() const;
     std::size_t max_batch_outputs() const { return d_pipeline.most_outputs(d_max_batch); }
 
     /// Begins a new stream. With no \p outputs the output is not computed.
-    void start(const ring& input, const std::vector<ring>& outputs);
+    void start(const std::vector<ring>& inputs, const std::vector<ring>& outputs);
     /// Drops what is in flight. On return, even by exception, no ring is in use.
     void stop();
 
@@ -59,6 +67,9 @@ public:
     /// All that was taken has come through.
     bool idle() const { return !in_flight() && d_filled == 0; }
 
+    /// Of the batches that have finished since the last call.
+    std::vector<stream_note> take_notes() { return std::exchange(d_notes, {}); }
+
     block_stats stats() const;
 
 private:
@@ -73,10 +84,14 @@ private:
         std::unique_ptr<event> helper_done;
         std::size_t side_bytes = 0;
         std::size_t inputs = 0;
-        downloader::load outputs;
+        std::uint64_t first_output = 0;
+        std::size_t outputs = 0;
+        std::vector<stream_note> notes;
     };
 
-    std::size_t wanted_batch(bool to_ports) const;
+    std::size_t items_in(std::size_t bytes, const stream_format& format,
+                         std::size_t ports) const;
+    std::size_t wanted_batch() const;
     void fit_into_memory(std::size_t batch);
     void allocate(std::size_t batch);
     void warm_up();
@@ -92,8 +107,12 @@ private:
     std::unique_ptr<queue> d_compute;
     pipeline d_pipeline;
     std::array<slot, tuning::slots> d_slots;
+    std::size_t d_input_ports;
+    std::size_t d_output_ports;
+    std::size_t d_piece_items;
     uploader d_uploader;
-    downloader d_downloader;
+    port_set d_outputs;
+    std::unique_ptr<queue> d_download;
     std::size_t d_max_batch = 0;
 
     // Queueing a batch's kernels takes longer than the input ring lasts at full rate, and
@@ -107,6 +126,7 @@ private:
     clock::time_point d_filling_since;
     std::uint64_t d_launched_outputs = 0;
     std::uint64_t d_finished = 0;
+    std::vector<stream_note> d_notes;
 
     mutable std::mutex d_stats_mutex;
     block_stats d_stats;

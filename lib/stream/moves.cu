@@ -93,20 +93,72 @@ void unpack_as(queue& on, const void* from, void* to, std::size_t count)
         kernel{ static_cast<const Packed*>(from), static_cast<Sample*>(to), int(count) });
 }
 
-// Neighbouring threads write neighbouring items of one port: those writes cross the link.
-template <class Word>
-struct scatter_kernel {
-    const Word* from;
+/// Neighbouring threads move neighbouring items of one port, on whole cache lines: those
+/// accesses cross the link. The threads are few and each moves many items. More would
+/// only wait, and keep the other direction and the stages off the GPU.
+template <class Word, bool Scatters>
+struct port_kernel {
+    static constexpr int lanes = 256;
+    static constexpr int teams = 64;
+    static constexpr int at_once = 4;
+    static constexpr int line = 128 / sizeof(Word);
+    struct scratch {
+    };
+
+    Word* interleaved;
     const ring* rings;
-    std::size_t width;
+    int width;
+    int items;
     std::uint64_t first_item;
 
-    CUBAND_SHARED void operator()(int port, int item) const
+    CUBAND_SHARED void operator()(team<lanes> all, scratch& /*none*/, int index) const
     {
-        reinterpret_cast<Word*>(rings[port].at(first_item))[item] =
-            from[item * width + port];
+        constexpr int stretch = lanes * at_once;
+        const int stretches = divide_up(items + line, stretch);
+        for (int job = index; job < stretches * width; job += teams) {
+            const int port = job % width;
+            Word* host = reinterpret_cast<Word*>(rings[port].at(first_item));
+            const int start =
+                job / width * stretch -
+                int(reinterpret_cast<std::uintptr_t>(host) / sizeof(Word) % line);
+            for (int lane = all.lane(); lane < lanes; lane += all.lanes())
+                move(host, interleaved + port, start + lane);
+        }
+    }
+
+    CUBAND_SHARED void move(Word* host, Word* channel, int first) const
+    {
+        Word words[at_once] = {};
+        CUBAND_UNROLL
+        for (int i = 0; i < at_once; ++i)
+            if (const int item = first + i * lanes; item >= 0 && item < items)
+                words[i] = Scatters ? channel[std::size_t(item) * width] : host[item];
+        CUBAND_UNROLL
+        for (int i = 0; i < at_once; ++i)
+            if (const int item = first + i * lanes; item >= 0 && item < items)
+                (Scatters ? host[item] : channel[std::size_t(item) * width]) = words[i];
     }
 };
+
+template <bool Scatters>
+void move_ports(queue& on, void* interleaved, const stream_format& format,
+                std::size_t items, const ring* rings, std::uint64_t first_item)
+{
+    const auto move = [&](auto word) {
+        using kernel = port_kernel<decltype(word), Scatters>;
+        for_each_team(on, kernel::teams,
+                      kernel{ static_cast<decltype(word)*>(interleaved), rings,
+                              int(format.width), int(items), first_item });
+    };
+    switch (sample_bytes(format.type)) {
+    case 2:
+        return move(std::uint16_t{});
+    case 4:
+        return move(std::uint32_t{});
+    default:
+        return move(std::uint64_t{});
+    }
+}
 
 } // namespace
 
@@ -132,23 +184,16 @@ void unpack(queue& on, const void* from, sample_type from_type, void* to,
     }
 }
 
-void scatter(queue& on, const void* from, const stream_format& format, std::size_t items,
+void scatter(queue& on, void* interleaved, const stream_format& format, std::size_t items,
              const ring* rings, std::uint64_t first_item)
 {
-    const auto deal = [&](auto word) {
-        using word_type = decltype(word);
-        for_each(on, format.width, items,
-                 scatter_kernel<word_type>{ static_cast<const word_type*>(from), rings,
-                                            format.width, first_item });
-    };
-    switch (sample_bytes(format.type)) {
-    case 2:
-        return deal(std::uint16_t{});
-    case 4:
-        return deal(std::uint32_t{});
-    default:
-        return deal(cf32{});
-    }
+    move_ports<true>(on, interleaved, format, items, rings, first_item);
+}
+
+void gather(queue& on, void* interleaved, const stream_format& format, std::size_t items,
+            const ring* rings, std::uint64_t first_item)
+{
+    move_ports<false>(on, interleaved, format, items, rings, first_item);
 }
 
 } // namespace gr::cuband

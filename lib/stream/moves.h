@@ -28,7 +28,10 @@ void unpack(queue& on, const void* from, sample_type from_type, void* to,
 
 /// Deals \p items of \p format out to a ring for each channel. Kernels must be able to
 /// address \p rings and the memory they describe.
-void scatter(queue& on, const void* from, const stream_format& format, std::size_t items,
+void scatter(queue& on, void* interleaved, const stream_format& format, std::size_t items,
              const ring* rings, std::uint64_t first_item);
+/// The reverse.
+void gather(queue& on, void* interleaved, const stream_format& format, std::size_t items,
+            const ring* rings, std::uint64_t first_item);
 
 } // namespace gr::cuband

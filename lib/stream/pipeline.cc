@@ -17,14 +17,19 @@ namespace gr::cuband
 class pipeline::link : public stage_host
 {
 public:
-    link(pipeline& owner, basic_stage::sptr stage, const stream_format& input)
-        : input(input), d_owner(owner), d_stage(std::move(stage))
+    link(pipeline& owner, basic_stage::sptr stage, const stream_format& input,
+         const stage_geometry& geometry)
+        : input(input),
+          geometry(geometry),
+          keeps_channels(stage->input_width() == 0 &&
+                         input.width == geometry.output.width),
+          d_owner(owner),
+          d_stage(std::move(stage))
     {
         const auto lock = d_stage->lock_parameters();
         if (d_stage->d_host != nullptr)
             throw std::invalid_argument("this " + d_stage->name() +
                                         " stage is already in use; make another");
-        geometry = d_stage->geometry(input);
         d_stage->d_host = this;
     }
 
@@ -85,7 +90,8 @@ public:
     }
 
     const stream_format input;
-    stage_geometry geometry; // as at construction: setters change only the history
+    const stage_geometry geometry; // as at construction: setters change only the history
+    const bool keeps_channels;
     std::optional<input_window> window;
     std::unique_ptr<stage_runner> runner;
     std::uint64_t position = 0;
@@ -121,17 +127,12 @@ private:
 };
 
 pipeline::pipeline(device& on, queue& compute,
-                   const std::vector<basic_stage::sptr>& stages,
-                   const stream_format& input)
-    : d_device(on), d_queue(compute), d_input(input)
+                   const std::vector<basic_stage::sptr>& stages, const chain_shape& shape)
+    : d_device(on), d_queue(compute), d_input(shape.packed_input)
 {
-    const bool stays_real = !is_complex(input.type) && stages.at(0)->takes_real_samples();
-    stream_format format{ stays_real ? sample_type::f32 : sample_type::cf32,
-                          input.width };
-    for (const auto& stage : stages) {
-        d_links.push_back(std::make_unique<link>(*this, stage, format));
-        format = d_links.back()->geometry.output;
-    }
+    for (std::size_t index = 0; index < stages.size(); ++index)
+        d_links.push_back(std::make_unique<link>(
+            *this, stages[index], shape.inputs[index], shape.geometries[index]));
 }
 
 pipeline::~pipeline() = default;
@@ -217,7 +218,7 @@ void pipeline::reset()
 }
 
 void pipeline::run(const void* input, std::size_t items, void* output, std::size_t slot,
-                   bool ends_segment)
+                   bool ends_segment, std::vector<stream_note>& notes)
 {
     const std::lock_guard lock(d_mutex);
     void* from = d_links.front()->window->append(d_queue, items);
@@ -231,8 +232,13 @@ void pipeline::run(const void* input, std::size_t items, void* output, std::size
         void* to = index + 1 < d_links.size()
                        ? d_links[index + 1]->window->append(d_queue, outputs)
                        : output;
+        for (stream_note& note : notes) {
+            note.output =
+                std::max(here.geometry.tag_position(note.output, 0), first_output);
+            note.channel = here.keeps_channels ? note.channel : all_channels;
+        }
         here.runner->process({ d_queue, from, items, here.position, to, outputs,
-                               first_output, slot, ends_segment });
+                               first_output, slot, ends_segment, notes });
         here.position += items;
         from = to;
         items = outputs;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/cuband/stage.h>
+#include <gnuradio/cuband/chain_shape.h>
 
 #include <vector>
 
@@ -12,12 +12,14 @@ namespace gr::cuband
 class pipeline
 {
 public:
-    /// \throws std::invalid_argument if the stages do not fit together or are in use
+    /// \throws std::invalid_argument if a stage is in use
     pipeline(device& on, queue& compute, const std::vector<basic_stage::sptr>& stages,
-             const stream_format& input);
+             const chain_shape& shape);
     ~pipeline();
     pipeline(const pipeline&) = delete;
     pipeline& operator=(const pipeline&) = delete;
+
+    static constexpr std::size_t all_channels = SIZE_MAX;
 
     const stream_format& input() const { return d_input; }
     const stream_format& output() const;
@@ -37,9 +39,11 @@ public:
 
     /// Starts a new stream.
     void reset();
-    /// Queues one batch. \p output is null if nobody takes it.
+    /// Queues one batch. \p output is null if nobody takes it. The \p notes added count
+    /// the last stage's outputs; their channel is all_channels if it got mixed with
+    /// others.
     void run(const void* input, std::size_t items, void* output, std::size_t slot,
-             bool ends_segment);
+             bool ends_segment, std::vector<stream_note>& notes);
     /// For each finished batch, in order. Returns the bytes of side results taken back.
     std::size_t collect(std::size_t slot);
 

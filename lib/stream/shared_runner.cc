@@ -38,7 +38,7 @@ void shared_runner::process(const batch& work)
               static_cast<std::byte*>(work.output) +
                   (first_output - work.first_output) * d_geometry.output.item_bytes(),
               d_geometry.outputs_after(work.first_input + end) - first_output,
-              first_output, work.slot, false });
+              first_output, work.slot, false, work.notes });
         on.record(*mine.done);
     }
     for (std::size_t index = 1; index < used; ++index)

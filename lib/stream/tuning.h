@@ -9,16 +9,17 @@ namespace gr::cuband
 {
 
 struct tuning {
-    std::size_t piece_bytes;      ///< one upload
-    std::size_t input_ring_bytes; ///< small enough to stay in the source's cache
-    std::size_t batch_bytes;      ///< of packed input
-    std::size_t output_bytes;     ///< of one batch
-    std::size_t port_bytes;       ///< of one batch on each port, where there are many
+    std::size_t piece_bytes;  ///< one upload
+    std::size_t batch_bytes;  ///< of packed input
+    std::size_t output_bytes; ///< of one batch
+    std::size_t port_bytes;   ///< of one batch on each port, where there are many
 
     /// Of one batch on all ports together; this bounds the host memory of their rings.
     static constexpr std::size_t all_ports_bytes = std::size_t(16) << 20;
     static constexpr std::size_t slots = 4;
-    static constexpr std::size_t pieces_in_flight = 8;
+    static constexpr std::size_t pieces_in_flight = 4;
+    /// Any longer, and the ring leaves the cache of the source that fills it.
+    static constexpr std::size_t input_ring_pieces = 4;
     static constexpr std::size_t output_ring_batches = 6;
     /// How long a sample waits for others while the device is idle.
     static constexpr std::chrono::microseconds longest_wait{ 500 };
@@ -26,12 +27,12 @@ struct tuning {
 
 constexpr std::size_t kib = 1024;
 constexpr std::size_t mib = 1024 * kib;
-constexpr tuning gpu_tuning{ 3 * mib, 12 * mib, 24 * mib, 3 * mib, 128 * kib };
+constexpr tuning gpu_tuning{ 3 * mib, 24 * mib, 3 * mib, 256 * kib };
 
 constexpr tuning cpu_tuning(std::size_t lanes)
 {
     const std::size_t batch = 512 * kib * lanes;
-    return { batch, 3 * batch, batch, batch, 16 * kib };
+    return { batch, batch, batch, 16 * kib };
 }
 
 } // namespace gr::cuband

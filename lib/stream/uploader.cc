@@ -2,35 +2,28 @@
 #include "stream/uploader.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace gr::cuband
 {
 
-uploader::uploader(device& on, std::size_t piece_bytes)
-    : d_device(on),
-      d_piece_bytes(piece_bytes),
+uploader::uploader(device& on, const stream_format& format, std::size_t piece_items)
+    : d_ports(on, format, tuning::pieces_in_flight, port_set::direction::up),
+      d_item_bytes(format.item_bytes()),
+      d_piece_items(piece_items),
       d_queues{ on.make_queue(), on.make_queue() }
 {
     for (auto& each : d_pieces)
         each.arrival = on.make_event();
 }
 
-void uploader::start(const ring& from)
+void uploader::start(const std::vector<ring>& from)
 {
-    d_ring = from;
-    d_piece_items = std::max<std::size_t>(1, d_piece_bytes / from.item_bytes);
     d_oldest = d_next = d_sent = d_arrived = 0;
-    d_lock = d_device.lock_pages(from.base, 2 * from.items * from.item_bytes);
-    if (staged())
-        for (auto& each : d_pieces)
-            each.staging =
-                d_device.allocate_pinned<std::byte>(d_piece_items * from.item_bytes);
+    d_ports.attach(from, d_piece_items);
 }
 
-void uploader::stop()
+void uploader::finish()
 {
-    const auto lock = std::move(d_lock);
     for (const auto& each : d_queues)
         each->finish();
 }
@@ -44,12 +37,10 @@ std::size_t uploader::send(std::byte* to, std::size_t room, std::size_t waiting)
         // Short copies waste the link, so let them grow while it has work.
         if (count < whole && d_next - d_oldest >= d_queues.size())
             break;
-        const std::size_t bytes = count * d_ring.item_bytes;
         piece& next = piece_number(d_next);
-        const void* from = d_ring.at(d_sent);
-        if (staged())
-            from = std::memcpy(next.staging.data(), from, bytes);
-        queue_for(d_next).copy(to + done * d_ring.item_bytes, from, bytes);
+        d_ports.stage(d_sent, count, d_next % d_pieces.size());
+        d_ports.transfer(queue_for(d_next), to + done * d_item_bytes, d_sent, count,
+                         d_next % d_pieces.size());
         queue_for(d_next).record(*next.arrival);
         done += count;
         d_sent += count;

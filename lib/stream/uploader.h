@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "stream/moves.h"
+#include "stream/port_set.h"
 #include "stream/tuning.h"
 
 #include <array>
@@ -9,17 +9,17 @@
 namespace gr::cuband
 {
 
-/// Takes a ring's items up in pieces: straight from the ring if that can be page-locked,
-/// else through pinned buffers.
+/// Takes the input rings' items up in pieces, and tells how far they may be overwritten.
 class uploader
 {
 public:
-    uploader(device& on, std::size_t piece_bytes);
+    uploader(device& on, const stream_format& format, std::size_t piece_items);
 
-    void start(const ring& from);
-    /// Waits for the copies in flight and lets go of the ring.
-    void stop();
-    bool staged() const { return !d_lock; }
+    port_set& ports() { return d_ports; }
+    void start(const std::vector<ring>& from);
+    /// Waits for the copies in flight.
+    void finish();
+    bool staged() const { return d_ports.staged(); }
 
     /// Sends what it can of the \p waiting items to a place with \p room for so many, and
     /// returns how many that was.
@@ -39,7 +39,6 @@ private:
     struct piece {
         std::unique_ptr<event> arrival;
         std::uint64_t end = 0;
-        buffer<std::byte> staging;
     };
     piece& piece_number(std::uint64_t number)
     {
@@ -48,12 +47,10 @@ private:
 
     queue& queue_for(std::uint64_t number) { return *d_queues[number % d_queues.size()]; }
 
-    device& d_device;
-    std::size_t d_piece_bytes;
+    port_set d_ports;
+    std::size_t d_item_bytes;
+    std::size_t d_piece_items;
     std::array<piece, tuning::pieces_in_flight> d_pieces;
-    ring d_ring;
-    std::shared_ptr<void> d_lock;
-    std::size_t d_piece_items = 0;
     std::uint64_t d_oldest = 0;
     std::uint64_t d_next = 0;
     std::uint64_t d_sent = 0;

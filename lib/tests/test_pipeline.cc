@@ -20,7 +20,9 @@ samples run_in_random_batches(const std::vector<basic_stage::sptr>& stages,
     const std::complex<float> guard(1234, 5678);
     const auto on = device::open();
     const auto work = on->make_queue();
-    pipeline row(*on, *work, stages, { sample_type::cf32, width });
+    pipeline row(*on, *work, stages,
+                 chain_shape(stages, sample_type::cf32, std::int64_t(width)));
+    std::vector<stream_note> notes;
     row.allocate(max_batch, 1);
     row.reset();
 
@@ -32,7 +34,7 @@ samples run_in_random_batches(const std::vector<basic_stage::sptr>& stages,
         const std::size_t items =
             std::min(random() % (max_batch + 1), x.size() / width - at);
         on->write(output.data(), guards.data(), guards.size() * sizeof guard);
-        row.run(input.data() + at * width, items, output.data(), 0, false);
+        row.run(input.data() + at * width, items, output.data(), 0, false, notes);
         at += items;
         const samples got = download(*on, *work, output);
         const auto end =
@@ -129,12 +131,14 @@ class test_pipeline : public CppUnit::TestFixture
         const auto on = device::open();
         const auto work = on->make_queue();
         const auto split = std::make_shared<stage::channelizer>(4);
+        const chain_shape shape({ split }, sample_type::cf32);
         auto first = std::make_unique<pipeline>(
-            *on, *work, std::vector<basic_stage::sptr>{ split }, stream_format{});
-        CPPUNIT_ASSERT_THROW(pipeline(*on, *work, { split }, {}), std::invalid_argument);
+            *on, *work, std::vector<basic_stage::sptr>{ split }, shape);
+        CPPUNIT_ASSERT_THROW(pipeline(*on, *work, { split }, shape),
+                             std::invalid_argument);
         first.reset();
         CPPUNIT_ASSERT_EQUAL(std::size_t(4),
-                             pipeline(*on, *work, { split }, {}).output().width);
+                             pipeline(*on, *work, { split }, shape).output().width);
     }
 
     void counts_and_tags_hold_past_32_bits()

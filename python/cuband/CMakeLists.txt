@@ -6,7 +6,8 @@ add_library(cuband_python MODULE
     bindings/blocks.cc
     bindings/module.cc
     bindings/recording.cc
-    bindings/search.cc)
+    bindings/search.cc
+    bindings/stages.cc)
 target_link_libraries(cuband_python PRIVATE gnuradio-cuband pybind11::headers Python::Module)
 # Glue gains nothing from -O3 but compile time.
 target_compile_options(cuband_python PRIVATE -O1)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/cuband/chain.h>
 #include <gnuradio/cuband/stages/channelizer.h>
-#include <gnuradio/cuband/stream_block.h>
 
 namespace gr::cuband
 {
@@ -14,7 +14,7 @@ namespace gr::cuband
  * k is centred on k/channels of the sample rate, so the upper half are the negative
  * frequencies. N inputs give floor(N * oversample / channels) outputs.
  */
-class CUBAND_API channelizer : public stream_block
+class CUBAND_API channelizer : public preset<stage::channelizer>
 {
 public:
     using sptr = std::shared_ptr<channelizer>;
@@ -38,10 +38,7 @@ public:
     void set_select(const std::vector<int>& select) { d_stage->set_select(select); }
 
 private:
-    channelizer(std::shared_ptr<stage::channelizer> stage, bool vector_output,
-                const block_options& options);
-
-    std::shared_ptr<stage::channelizer> d_stage;
+    using preset::preset;
 };
 
 } // namespace gr::cuband

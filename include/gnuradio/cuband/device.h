@@ -80,6 +80,16 @@ public:
     virtual void run(queue& on, const cf32* from, cf32* to, std::size_t count) = 0;
 };
 
+/// Multiplies vectors by a matrix of one shape.
+class CUBAND_API matrix_plan
+{
+public:
+    virtual ~matrix_plan() = default;
+    /// \p matrix is stored row by row, and the \p count vectors one after another.
+    virtual void run(queue& on, const cf32* matrix, const cf32* from, cf32* to,
+                     std::size_t count) = 0;
+};
+
 /// Owns an array that kernels can address. Move-only.
 template <class T>
 class buffer
@@ -160,6 +170,8 @@ public:
     virtual std::unique_ptr<event> make_event() = 0;
     virtual std::unique_ptr<fft_plan> plan_fft(std::size_t size, std::size_t max_count,
                                                fft_direction direction) = 0;
+    virtual std::unique_ptr<matrix_plan> plan_matrix(std::size_t rows,
+                                                     std::size_t columns) = 0;
 
 protected:
     virtual std::shared_ptr<void> allocate_bytes(std::size_t bytes) = 0;

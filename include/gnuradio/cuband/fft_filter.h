@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/cuband/chain.h>
 #include <gnuradio/cuband/stages/fft_filter.h>
-#include <gnuradio/cuband/stream_block.h>
 
 namespace gr::cuband
 {
@@ -13,7 +13,7 @@ namespace gr::cuband
  * Samples and tags are those of filter.fir_filter. It runs by FFT or in direct form,
  * whichever is faster. The output is real if both the input format and the taps are.
  */
-class CUBAND_API fft_filter : public stream_block
+class CUBAND_API fft_filter : public preset<stage::fft_filter>
 {
 public:
     using sptr = std::shared_ptr<fft_filter>;
@@ -35,9 +35,7 @@ public:
     void set_taps(const std::vector<gr_complex>& taps) { d_stage->set_taps(taps); }
 
 private:
-    fft_filter(std::shared_ptr<stage::fft_filter> stage, const block_options& options);
-
-    std::shared_ptr<stage::fft_filter> d_stage;
+    using preset::preset;
 };
 
 } // namespace gr::cuband

@@ -54,6 +54,7 @@ CUBAND_API bool is_complex(sample_type type);
 struct stream_format {
     sample_type type = sample_type::cf32;
     std::size_t width = 1;
+    bool bins = false; ///< the samples belong together, as a spectrum's do
 
     std::size_t item_bytes() const { return sample_bytes(type) * width; }
 };

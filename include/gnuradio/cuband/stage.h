@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <variant>
 
 namespace gr::cuband
 {
@@ -37,6 +38,9 @@ struct CUBAND_API stage_geometry {
     /// batch ends the segment.
     bool has_side_results = false;
 
+    /// The sample rate that the stage was told its input has; 0 if it needs none.
+    double input_rate = 0;
+
     std::uint64_t outputs_after(std::uint64_t inputs) const;
     /// The most outputs that one batch of \p inputs can complete.
     std::size_t most_outputs(std::size_t inputs) const;
@@ -53,6 +57,14 @@ struct stage_site {
     std::size_t slots;       ///< batches that can be in flight at once
 };
 
+/// A change that a stage makes known with a tag on one of its channels.
+struct stream_note {
+    std::uint64_t output; ///< the first item that it holds for
+    std::size_t channel;
+    const char* key;
+    std::variant<double, bool> value;
+};
+
 /// One stretch of a stream, in device memory.
 struct batch {
     cuband::queue& queue;
@@ -64,6 +76,7 @@ struct batch {
     std::uint64_t first_output;
     std::size_t slot;  ///< free for reuse once collect() has been called with it
     bool ends_segment; ///< the stream ends or breaks after this batch, which may be empty
+    std::vector<stream_note>& notes;
 };
 
 /// A stage's memory, plans and state at one site.
@@ -103,6 +116,10 @@ public:
     virtual std::string name() const = 0;
     /// If not, real samples at the head of a chain reach it as complex ones.
     virtual bool takes_real_samples() const { return false; }
+    /// The width that its input must have; 0 if any will do and the output's is the same.
+    virtual std::size_t input_width() const { return 1; }
+    /// At the head of a chain, it takes vectors of so many bins in place of that.
+    virtual std::size_t input_bins() const { return 0; }
     /// \throws std::invalid_argument that says what it needs, if \p input does not fit
     virtual stage_geometry geometry(const stream_format& input) const = 0;
     /// Allocates and plans. \throws out_of_memory to be asked again for smaller batches
@@ -141,6 +158,7 @@ protected:
 
 private:
     friend class pipeline;
+    friend class chain_shape;
     mutable std::mutex d_mutex;
     stage_host* d_host = nullptr;
 };

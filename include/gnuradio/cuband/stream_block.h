@@ -10,11 +10,13 @@
 namespace gr::cuband
 {
 
-/// How the last stage's channels leave a block.
-enum class output_layout {
-    ports,           ///< a port for each channel
-    vectors,         ///< one port of vectors
-    optional_vectors ///< the same, but it may stay unconnected
+/// Channels have a port each unless they are asked for as vectors. Bins always are
+/// vectors.
+struct port_layout {
+    bool vector_input = false;
+    bool vector_output = false;
+    std::int64_t channels = 0; ///< of the input; 0 takes what the stages need, or else 1
+    bool optional_output = false; ///< it may stay unconnected
 };
 
 /*!
@@ -44,7 +46,11 @@ protected:
     /// \throws std::invalid_argument for bad options or stages that do not fit together
     /// \throws device_error
     stream_block(const std::string& name, const std::vector<basic_stage::sptr>& stages,
-                 output_layout layout, const block_options& options);
+                 const port_layout& layout, const block_options& options);
+
+    /// Gives the block a message port "command". A command for which \p obey throws is
+    /// logged and ignored.
+    void take_commands(std::function<void(const pmt::pmt_t&)> obey);
 
     /// A new stream begins. This and the next two run on the block's thread.
     virtual void stream_started() {}

@@ -2,6 +2,7 @@
 #include "stages/search/extractor.h"
 
 #include "stages/dot.h"
+#include "stages/oscillator.h"
 
 #include <cmath>
 
@@ -18,8 +19,7 @@ constexpr double full_turn = 4294967296.;
 
 CUBAND_SHARED cf32 turned_back(std::uint32_t phase)
 {
-    const float angle = float(std::int32_t(phase)) * float(-2 * M_PI / full_turn);
-    return { cosf(angle), sinf(angle) };
+    return phasor(-(std::uint64_t(phase) << 32));
 }
 
 /// The ring repeats its start behind its end, so that no filter meets the seam.

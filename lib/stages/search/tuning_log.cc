@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stages/search/tuning_log.h"
 
-#include "device/refuse.h"
+#include "stages/checks.h"
 
 #include <cmath>
 
@@ -36,15 +36,13 @@ tuning_log::tuning_log(double sample_rate, double center_frequency)
 
 bool tuning_log::note_center_frequency(std::uint64_t sample, double frequency)
 {
-    if (!std::isfinite(frequency))
-        refuse("wideband_search", "center_frequency", frequency, "finite");
+    checked_finite("wideband_search", "center_frequency", frequency);
     return note(d_frequencies, sample, frequency);
 }
 
 bool tuning_log::note_sample_rate(std::uint64_t sample, double rate)
 {
-    if (!(rate > 0 && std::isfinite(rate)))
-        refuse("wideband_search", "sample_rate", rate, "above 0 and finite");
+    check_rate("wideband_search", rate);
     const auto clock = time(sample);
     const bool changed = note(d_rates, sample, rate);
     if (changed)

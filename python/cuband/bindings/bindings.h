@@ -13,6 +13,7 @@ namespace gr::cuband::python
 {
 
 void bind_blocks(py::module& module);
+void bind_stages(py::module& module);
 void bind_recording(py::module& module);
 void bind_search(py::module& module);
 

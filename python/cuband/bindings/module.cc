@@ -58,6 +58,7 @@ max_memory: a cap in bytes on device memory; 0 means none.)")
 Return a dictionary of what the block has done: device, device_name, items_in,
 items_out, batches, bytes_up, bytes_down, device_memory, transfer, busy and last_error.)");
 
+    cuband::python::bind_stages(module);
     cuband::python::bind_blocks(module);
     cuband::python::bind_recording(module);
     cuband::python::bind_search(module);

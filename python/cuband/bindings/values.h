@@ -35,6 +35,11 @@ inline std::vector<float> real_taps(const pybind11::object& taps)
     return to_vector<float>(taps, "taps");
 }
 
+inline std::vector<float> real_window(const pybind11::object& window)
+{
+    return to_vector<float>(window, "window");
+}
+
 /// Calls \p use with a vector of float or of complex, as \p taps are.
 template <class Use>
 auto with_taps(const pybind11::object& taps, const Use& use)

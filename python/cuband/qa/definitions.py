@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What the blocks compute, in float64. Samples before the stream are zero."""
 
+from fractions import Fraction
+
 import numpy as np
 
 
@@ -39,3 +41,34 @@ def power_spectra(x, size, average, overlap=0, window=None, reduce=np.mean):
     frames = np.asarray(x, complex)[starts[:, None] + np.arange(size)]
     powers = np.abs(np.fft.fft(frames * window) / np.sum(window)) ** 2
     return np.fft.fftshift(reduce(powers.reshape(-1, average, size), axis=1), axes=1)
+
+
+def tune(x, h, decimation, frequency, first=0):
+    """freq_xlating_fir_filter for x[0] being sample `first`; frequency is a Fraction."""
+    start = float(frequency * (first + Fraction(len(h) - 1, 2)) % 1)
+    turns = start + float(frequency) * np.arange(len(x))
+    return fir(x * np.exp(-2j * np.pi * turns), h, decimation)
+
+
+def upsample(x, factor):
+    spread = np.zeros(len(x) * factor, np.result_type(x, float))
+    spread[::factor] = x
+    return spread
+
+
+def resample(x, h, interpolation, decimation):
+    """It begins when all taps lie on the stream."""
+    skipped = (-(-len(h) // interpolation) - 1) * interpolation
+    return convolve(upsample(x, interpolation), h)[skipped::decimation]
+
+
+def synthesize(columns, h, channels, hop, select=None):
+    n = np.arange(len(columns) * hop) + hop
+    return sum(
+        convolve(upsample(x, hop), h) * np.exp(2j * np.pi * (k * n % channels) / channels)
+        for x, k in zip(columns.T, select or range(channels))
+    )
+
+
+def one_pole(drive, pole):
+    return convolve(drive, pole ** np.arange(len(drive)))

@@ -146,14 +146,17 @@ class Result:
 
 
 def run(block, items, dtype=np.complex64, ports=None, tags=(), pauses=None):
-    """Feed `items` to `block` and return what its ports give."""
-    flowgraph, source = gr.top_block(), Source(items, tags, pauses)
+    """Feed `block` an array, or a list of one for each port, and return what it gives."""
+    flowgraph = gr.top_block()
+    first, *others = items if isinstance(items, list) else [items]
+    flowgraph.connect(Source(first, tags, pauses), block)
+    for port, more in enumerate(others, 1):
+        flowgraph.connect(Source(more), (block, port))
     signature = block.output_signature()
     sinks = [
         Sink(signature.sizeof_stream_item(0), dtype)
         for _ in range(ports or signature.max_streams())
     ]
-    flowgraph.connect(source, block)
     for port, sink in enumerate(sinks):
         flowgraph.connect((block, port), sink)
     finish(flowgraph)

@@ -56,6 +56,60 @@ class qa_grc(harness.TestCase):
             np.fromfile(self.folder / "out", np.float32).reshape(-1, 64), want
         )
 
+    def assert_tone(self, audio, frequency, amplitude):
+        """Nothing but this tone, in cycles per sample, to 3% of its amplitude."""
+        phases = 2 * np.pi * frequency * np.arange(len(audio))
+        basis = np.stack([np.cos(phases), np.sin(phases)], axis=1)
+        weights = np.linalg.lstsq(basis, audio, rcond=None)[0]
+        self.assertAlmostEqual(np.hypot(*weights), amplitude, delta=0.03 * amplitude)
+        self.assertLess(np.std(audio - basis @ weights), 0.03 * amplitude)
+
+    def test_fm_band(self):
+        t = np.arange(800_000) / 20e6
+        tones = {k: 400 + 30 * k for k in range(100)}
+        band = sum(
+            np.exp(
+                2j * np.pi * k * 200e3 * t
+                + 1j * 30e3 / tone * np.sin(2 * np.pi * tone * t)
+                + 1j * k * k
+            )
+            for k, tone in tones.items()
+        )
+        np.round(band.view(float) * 300).astype("<i2").tofile(
+            path := self.folder / "in_20Msps.cs16"
+        )
+        self.run_example("fm_band", recording=path, output=self.folder / "out")
+        audio = np.fromfile(self.folder / "out", np.float32).reshape(2000, 100)
+        for k, tone in tones.items():
+            softened = 1 / np.hypot(1, 2 * np.pi * tone * 75e-6)
+            self.assert_tone(audio[200:, k], tone / 50e3, 0.4 * softened)
+
+    def test_the_receiver_decodes_the_transmitter(self):
+        tones = np.linspace(300, 1500, 80) / 12.5e3
+        spoken = 0.8 * np.sin(2 * np.pi * np.outer(np.arange(2500), tones))
+        spoken.astype(np.float32).tofile(self.folder / "in")
+        band = self.folder / "band_10Msps.cs16"
+        self.run_example("narrowband_transmitter", audio=self.folder / "in", output=band)
+        self.run_example(
+            "narrowband_receiver", recording=band, output=self.folder / "out"
+        )
+        heard = np.fromfile(self.folder / "out", np.float32).reshape(-1, 800)[800:]
+        for column, tone in zip(heard[:, 5::10].T, tones):
+            self.assert_tone(column, tone, 0.8)
+        self.assertEqual(np.abs(heard[:, ::10]).max(), 0)
+
+    def test_beamformer(self):
+        arrivals = self.noise(30_000).reshape(-1, 3)
+        steering = np.exp(1j * np.pi * np.outer([-0.5, 0, 0.5], range(8)))
+        (arrivals @ steering).astype(np.complex64).tofile(self.folder / "in")
+        self.run_example(
+            "beamformer", antennas=self.folder / "in", prefix=self.folder / "beam"
+        )
+        for index, want in enumerate(arrivals.T):
+            self.assert_close(
+                np.fromfile(self.folder / f"beam_{index}.cf32", np.complex64), want
+            )
+
 
 if __name__ == "__main__":
     gr_unittest.run(qa_grc)

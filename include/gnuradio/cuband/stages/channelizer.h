@@ -18,6 +18,9 @@ public:
     explicit channelizer(std::int64_t channels, std::vector<float> taps = {},
                          double oversample = 1, std::vector<int> select = {});
 
+    /// Flat to 0.4 of the channel spacing and 95 dB down from 0.6.
+    static std::vector<float> default_taps(std::size_t channels);
+
     const std::vector<float>& taps() const { return d_taps; }
     std::vector<int> select() const;
     void set_select(const std::vector<int>& select);
@@ -27,8 +30,6 @@ public:
     std::unique_ptr<stage_runner> make_runner(const stage_site& site) const override;
 
 private:
-    std::vector<int> checked_select(std::vector<int> select) const;
-
     std::size_t d_channels;
     std::size_t d_hop; // inputs for each output
     std::vector<float> d_taps;

@@ -25,6 +25,7 @@ public:
 
     std::string name() const override { return "fft_filter"; }
     bool takes_real_samples() const override { return !d_made_complex; }
+    std::size_t input_width() const override { return 0; }
     stage_geometry geometry(const stream_format& input) const override;
     std::unique_ptr<stage_runner> make_runner(const stage_site& site) const override;
 

@@ -21,7 +21,7 @@ struct spectrum_settings {
 namespace stage
 {
 
-/// Turns one stream into rows of |FFT(window * frame)|^2 / sum(window)^2, so that a
+/// Turns each channel into rows of |FFT(window * frame)|^2 / sum(window)^2, so that a
 /// complex tone of amplitude 1 in the middle of a bin reads 1, or 0 dB.
 class CUBAND_API spectrum : public basic_stage
 {
@@ -32,6 +32,7 @@ public:
     explicit spectrum(spectrum_settings settings);
 
     std::string name() const override { return "spectrum"; }
+    std::size_t input_width() const override { return 0; }
     stage_geometry geometry(const stream_format& input) const override;
     std::unique_ptr<stage_runner> make_runner(const stage_site& site) const override;
 

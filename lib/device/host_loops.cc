@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "stages/host_loops.h"
+#include "device/host_loops.h"
 
 #include <volk/volk.h>
 

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# Builds by itself against an installed gr-cuband, or as part of its tests.
+cmake_minimum_required(VERSION 3.22)
+project(own_stage LANGUAGES CXX C)
+if(PROJECT_IS_TOP_LEVEL)
+    find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks)
+    find_package(gnuradio-cuband REQUIRED)
+    include(CheckLanguage)
+    check_language(CUDA)
+endif()
+
+# Only the file with the kernel goes to nvcc. Without one, the stage runs on the CPU alone.
+if(CMAKE_CUDA_COMPILER)
+    enable_language(CUDA)
+else()
+    set_source_files_properties(clipper.cu PROPERTIES LANGUAGE CXX)
+endif()
+
+add_executable(own_stage clipper.cu main.cc)
+set_target_properties(own_stage PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Shared)
+target_link_libraries(own_stage PRIVATE gnuradio::gnuradio-cuband gnuradio::gnuradio-blocks)

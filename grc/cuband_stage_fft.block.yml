@@ -1,0 +1,43 @@
+id: cuband_stage_fft
+label: FFT Stage
+category: '[cuband]/Stages'
+flags: [show_id, python]
+
+parameters:
+-   id: size
+    label: Size
+    dtype: int
+    default: '1024'
+-   id: forward
+    label: Forward
+    dtype: bool
+    default: 'True'
+    hide: part
+-   id: window
+    label: Window
+    dtype: real_vector
+    default: '[]'
+-   id: shift
+    label: Shift
+    dtype: bool
+    default: 'False'
+    hide: part
+
+value: ${ cuband.stage.fft(size, forward, window, shift) }
+
+asserts:
+- ${ 1 <= size <= 2**24 }
+- ${ len(window) in (0, size) }
+
+templates:
+    imports: from gnuradio import cuband
+    var_make: |-
+        self.${id} = ${id} = cuband.stage.fft(${size}, ${forward}, ${window}, ${shift})
+    callbacks:
+    - self.${id}.set_window(${window})
+
+documentation: |-
+    Transforms vectors, or each stretch of each channel. List its ID in a GPU Chain
+    block.
+
+file_format: 1

@@ -1,0 +1,32 @@
+id: cuband_stage_squelch
+label: Squelch Stage
+category: '[cuband]/Stages'
+flags: [show_id, python]
+
+parameters:
+-   id: threshold_db
+    label: Threshold (dB)
+    dtype: real
+    default: '-40'
+-   id: alpha
+    label: Alpha
+    dtype: real
+    default: '1e-2'
+
+value: ${ cuband.stage.squelch(threshold_db, alpha) }
+
+asserts:
+- ${ 0 < alpha <= 1 }
+
+templates:
+    imports: from gnuradio import cuband
+    var_make: |-
+        self.${id} = ${id} = cuband.stage.squelch(${threshold_db}, ${alpha})
+    callbacks:
+    - self.${id}.set_threshold(${threshold_db})
+
+documentation: |-
+    Gives zeros while the mean power is under the threshold. List its ID in a GPU Chain
+    block.
+
+file_format: 1
