@@ -65,7 +65,7 @@ executor::executor(const std::vector<basic_stage::sptr>& stages,
       d_piece_items(items_in(d_tuning.piece_bytes, d_pipeline.input(), d_input_ports)),
       d_uploader(*d_device, d_pipeline.input(), d_piece_items),
       d_outputs(*d_device, d_pipeline.output(), tuning::slots, port_set::direction::down),
-      d_download(d_device->make_queue())
+      d_downloads{ d_device->make_queue(), d_device->make_queue() }
 {
     for (auto& each : d_slots) {
         each.helper_done = make_cpu_event();
@@ -195,7 +195,8 @@ void executor::stop()
     }
     if (const auto failure = attempt_all(
             { [this] { d_device->activate(); }, [this] { d_uploader.finish(); },
-              [this] { d_compute->finish(); }, [this] { d_download->finish(); },
+              [this] { d_compute->finish(); }, [this] { d_downloads[0]->finish(); },
+              [this] { d_downloads[1]->finish(); },
               [this] {
                   d_uploader.ports().detach();
                   d_outputs.detach();
@@ -256,10 +257,11 @@ void executor::launch(bool ends_segment)
                        d_outputs.connected() ? next.output.data() : nullptr, index,
                        ends_segment, next.notes);
         d_compute->record(*next.computed);
-        d_download->wait_for(*next.computed);
-        d_outputs.transfer(*d_download, next.output.data(), next.first_output,
-                           next.outputs, index);
-        d_download->record(*next.returned);
+        queue& download = *d_downloads[index % d_downloads.size()];
+        download.wait_for(*next.computed);
+        d_outputs.transfer(download, next.output.data(), next.first_output, next.outputs,
+                           index);
+        download.record(*next.returned);
     });
     ++d_next;
 }

@@ -112,7 +112,7 @@ private:
     std::size_t d_piece_items;
     uploader d_uploader;
     port_set d_outputs;
-    std::unique_ptr<queue> d_download;
+    std::array<std::unique_ptr<queue>, 2> d_downloads; // alternate, as the uploader's do
     std::size_t d_max_batch = 0;
 
     // Queueing a batch's kernels takes longer than the input ring lasts at full rate, and

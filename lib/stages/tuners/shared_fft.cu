@@ -55,23 +55,32 @@ struct channel {
     float weights[kernel_bins];
 };
 
+/// Leaves the padding alone: it was zero when allocated, and the FFT does not write
+/// there. A thread does one tap for several outputs.
 struct weigh_kernel {
+    static constexpr int at_once = 4;
     const cf32* oldest;
     const float* taps;
     cf32* frames;
     row_layout layout;
-    int total_taps;
+    int outputs;
     std::size_t decimation;
 
-    CUBAND_SHARED void operator()(int frame, int column) const
+    CUBAND_SHARED void operator()(int group, int tap) const
     {
-        const int turned = column + layout.middle();
-        const int in_row = turned - (turned >= layout.size ? layout.size : 0);
-        const int tap = frame % layout.rows * layout.length + in_row;
-        frames[std::size_t(frame) * layout.size + column] =
-            in_row < layout.length && tap < total_taps
-                ? oldest[frame / layout.rows * decimation + tap] * taps[tap]
-                : cf32{};
+        const int turned = tap % layout.length - layout.middle();
+        cf32* to = frames + tap / layout.length * layout.size + turned +
+                   (turned < 0 ? layout.size : 0);
+        const float weight = taps[tap];
+        cf32 samples[at_once];
+        CUBAND_UNROLL
+        for (int i = 0; i < at_once; ++i)
+            samples[i] =
+                oldest[least(group * at_once + i, outputs - 1) * decimation + tap];
+        CUBAND_UNROLL
+        for (int i = 0; i < at_once; ++i)
+            if (const int output = group * at_once + i; output < outputs)
+                to[std::size_t(output) * layout.rows * layout.size] = samples[i] * weight;
     }
 };
 
@@ -153,10 +162,10 @@ public:
         for (std::size_t done = 0; done < outputs; done += d_outputs_at_once) {
             const std::size_t count = std::min(d_outputs_at_once, outputs - done);
             const std::size_t frames = count * d_layout.rows;
-            for_each(on, frames, d_layout.size,
+            for_each(on, divide_up<std::size_t>(count, weigh_kernel::at_once),
+                     d_taps.size(),
                      weigh_kernel{ oldest + done * d_decimation, d_taps.data(),
-                                   d_frames.data(), d_layout, int(d_taps.size()),
-                                   d_decimation });
+                                   d_frames.data(), d_layout, int(count), d_decimation });
             d_fft->run(on, d_frames.data(), d_spectra.data(), frames);
             for_each(on, count, width,
                      read_off_kernel{ d_spectra.data(), d_channels.data(),

@@ -109,7 +109,7 @@ class qa_stream_block(harness.TestCase):
 
     def test_max_memory_shrinks_batches_and_keeps_results(self):
         x = self.noise(700_000)
-        for make, cap, dtype in zip(MAKERS, (300_000, 50_000, 84 << 20), "FFf"):
+        for make, cap, dtype in zip(MAKERS, (300_000, 50_000, 88 << 20), "FFf"):
             free, capped = make(), make(max_memory=cap)
             self.assertGreater(free.stats()["device_memory"], cap)
             self.assertLessEqual(capped.stats()["device_memory"], cap)
