@@ -58,11 +58,11 @@ def side_by_side(entry: Any) -> tuple[Any, ...]:
 def running(
     make_source: Source, row: Row, counter: Any = None, buffer_bytes: int = 0
 ) -> Iterator[Callable[[], int]]:
-    """Give each input a source and each output a null sink. Yields a count of bytes in."""
+    """Give each input a source and each output a sink. Yields a count of bytes in."""
     flowgraph, heads = gr.top_block(), side_by_side(row[0])
     inputs = heads[0].input_signature()
     item_bytes = inputs.sizeof_stream_item(0)
-    ports = inputs.max_streams()
+    ports = max(inputs.max_streams(), 1)  # a null sink takes any number
     sources = [make_source(item_bytes) for _ in range(ports)]
     for head, (port, source) in product(heads, enumerate(sources)):
         flowgraph.connect(source, (head, port))

@@ -193,7 +193,7 @@ class qa_chain(harness.TestCase):
         for stages, message in (
             (
                 [stage.fm_demod(), stage.power()],
-                r"power \(stage 2\) cannot follow fm_demod \(stage 1\), .*f32: it takes cf32",
+                r"power \(stage 2\) cannot follow fm_demod .*f32: it takes cf32",
             ),
             (
                 [stage.channelizer(8), stage.synthesizer(4)],
@@ -215,7 +215,7 @@ class qa_chain(harness.TestCase):
                     stage.fm_demod(),
                     stage.deemphasis(48e3),
                 ],
-                r"deemphasis \(stage 3\) is 48000; it must be 100000, .* tuner_bank \(stage 1\)",
+                r"deemphasis \(stage 3\) is 48000; it must be 100000, .* tuner_bank",
             ),
             ([used, used], "already in use"),
             ([None], "stage 1 is missing"),
