@@ -29,6 +29,8 @@ class Case:
     """Alternatives, of which the fastest counts."""
     input_format: str = "cf32"
     bursts_per_second: float = 0
+    stations: int = 0
+    """Signals that are always on."""
 
     def row(self) -> Row:
         made = self.ours(input_format=self.input_format)
@@ -174,5 +176,9 @@ def all_cases() -> list[Case]:
         *(Case("channelizer 8 of 1024", eight, False, (), f) for f in formats),
         *(Case("search", search, False, (), f) for f in formats),
         *(Case("search, 1000 bursts/s", search, False, (), f, 1000) for f in formats[:2]),
+        *(
+            Case(f"search, {n} stations", search, False, (), "cs16", 0, n)
+            for n in (5, 50)
+        ),
         *other_cases(),
     ]

@@ -54,7 +54,11 @@ def file_alone(path: Path, input_format: str, seconds: float) -> float:
 
 
 def behind_file(case: Case, folder: Path, seconds: float) -> Record:
-    if case.bursts_per_second or case.row()[0].input_signature().max_streams() > 1:
+    if (
+        case.bursts_per_second
+        or case.stations
+        or case.row()[0].input_signature().max_streams() > 1
+    ):
         return {}
     path = folder / case.input_format
     alone = file_alone(path, case.input_format, seconds)

@@ -33,8 +33,12 @@ def pack(samples: scene.Samples, input_format: str) -> bytes:
 
 
 @cache
-def noise_bytes(input_format: str) -> bytes:
-    return pack(scene.noise(1 << 22, np.random.default_rng(1)), input_format)
+def noise_bytes(input_format: str, stations: int = 0) -> bytes:
+    # Shorter than any ring and periodic, so that a station has no seam.
+    count = 1 << 18 if stations else 1 << 22
+    centres = np.round(np.linspace(-0.44, 0.43, stations) * count) / count
+    signals = [scene.Signal(0, count, centre, 0.008, 12) for centre in centres]
+    return pack(scene.generate(count, signals, np.random.default_rng(1)), input_format)
 
 
 def free_source(case: Case, item_bytes: int) -> Any:
@@ -42,7 +46,10 @@ def free_source(case: Case, item_bytes: int) -> Any:
     burst = scene.generate(signal.length, [signal], np.random.default_rng(2))
     form = case.input_format
     return cuband_bench.free_source(
-        item_bytes, noise_bytes(form), pack(burst, form), case.bursts_per_second
+        item_bytes,
+        noise_bytes(form, case.stations),
+        pack(burst, form),
+        case.bursts_per_second,
     )
 
 
@@ -132,7 +139,7 @@ def resident_mib() -> float:
 
 def host_memory(case: Case, seconds: float) -> tuple[float, float]:
     """MiB beyond the device's context, and their growth. Needs a process of its own."""
-    noise_bytes(case.input_format)
+    noise_bytes(case.input_format, case.stations)
     cuband_bench.link_rate("auto", False)
     before = resident_mib()
     with running(partial(free_source, case), case.row()):

@@ -165,7 +165,9 @@ void executor::warm_up()
 
 std::size_t executor::input_ring_items() const
 {
-    return tuning::input_ring_pieces * d_piece_items;
+    // It must also last while the scheduler wakes the readers of many ports.
+    const bool many_readers = d_output_ports > 16 && d_input_ports == 1;
+    return tuning::input_ring_pieces * d_piece_items * (many_readers ? 2 : 1);
 }
 
 void executor::start(const std::vector<ring>& inputs, const std::vector<ring>& outputs)

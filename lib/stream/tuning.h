@@ -15,9 +15,9 @@ struct tuning {
     std::size_t port_bytes;   ///< of one batch on each port, where there are many
 
     /// Of one batch on all ports together; this bounds the host memory of their rings.
-    static constexpr std::size_t all_ports_bytes = std::size_t(12) << 20;
+    static constexpr std::size_t all_ports_bytes = std::size_t(10) << 20;
     static constexpr std::size_t slots = 6;
-    static constexpr std::size_t pieces_in_flight = 4;
+    static constexpr std::size_t pieces_in_flight = 8;
     /// Any longer, and the ring leaves the cache of the source that fills it.
     static constexpr std::size_t input_ring_pieces = 4;
     static constexpr std::size_t output_ring_batches = 8;

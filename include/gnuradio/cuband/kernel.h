@@ -15,8 +15,11 @@
 /// Unrolls a loop of constant length, so that the arrays it indexes stay in registers.
 #ifdef __CUDA_ARCH__
 #define CUBAND_UNROLL _Pragma("unroll")
+/// Lets the loads of several turns of any loop overlap.
+#define CUBAND_OVERLAP _Pragma("unroll 8")
 #else
 #define CUBAND_UNROLL
+#define CUBAND_OVERLAP
 #endif
 
 namespace gr::cuband

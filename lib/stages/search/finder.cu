@@ -31,7 +31,7 @@ public:
                                 const seed_thresholds& thresholds, cell_total* storage)
         : d_view(view),
           d_seeds(list.seeds),
-          d_seed_count(list.count),
+          d_seeds_end(list.count),
           d_known(known),
           d_thresholds(thresholds),
           d_storage(storage)
@@ -40,7 +40,7 @@ public:
 
     CUBAND_SHARED void run(window_report& report)
     {
-        if (d_seed_count > 0)
+        if (d_seeds_end > 0)
             clear_mask();
         int failures = 0;
         for (int round = 0; round < max_rounds && d_count < max_sightings; ++round) {
@@ -52,7 +52,7 @@ public:
             if (const float score = rescored(strongest); score > 0)
                 examine({ strongest.place, score });
             else if (++failures == 8)
-                rescore_all();
+                revise_seeds([this](const seed& one) { return rescored(one); });
         }
         write(report);
     }
@@ -83,7 +83,7 @@ private:
     {
         unsigned long long mine = 0;
         int index = 0;
-        for (int i = d_view.all.lane(); i < d_seed_count; i += d_view.all.lanes()) {
+        for (int i = d_view.all.lane(); i < d_seeds_end; i += d_view.all.lanes()) {
             if (const auto key = priority(d_seeds[i]); key > mine) {
                 mine = key;
                 index = i;
@@ -109,28 +109,30 @@ private:
     {
         const patch area = patch_of(one);
         float total = 0;
-        for (int frame = area.frames.first; frame < area.frames.end; ++frame) {
-            for (int bin = area.bins.first; bin < area.bins.end; ++bin) {
-                const float ratio = d_view.ratio(area.scale, frame, bin);
-                const float bar = d_view.bar(area.scale, frame, bin);
-                total += bar == 0 ? ratio : most(ratio / bar, 1.F);
-            }
-        }
+        area.each_cell([&](int frame, int bin) {
+            const float ratio = d_view.ratio(area.scale, frame, bin);
+            const float bar = d_view.bar(area.scale, frame, bin);
+            total += bar == 0 ? ratio : most(ratio / bar, 1.F);
+        });
         const float score = total / seed_cells;
         return score > d_thresholds.of_shape[one.shape()] * d_view.model.doubt ? score
                                                                                : 0;
     }
 
-    CUBAND_SHARED static void update(seed& one, float score)
+    /// Gives this lane's seeds new scores, and closes the gaps left by those that get
+    /// none.
+    template <class Score>
+    CUBAND_SHARED void revise_seeds(const Score& score_of)
     {
-        one = score > 0 ? seed{ one.place, score } : seed{};
-    }
-
-    CUBAND_SHARED void rescore_all() const
-    {
-        for (int i = d_view.all.lane(); i < d_seed_count; i += d_view.all.lanes())
-            if (d_seeds[i].score > 0)
-                update(d_seeds[i], rescored(d_seeds[i]));
+        int kept_end = d_view.all.lane();
+        for (int i = d_view.all.lane(); i < d_seeds_end; i += d_view.all.lanes()) {
+            const seed one = d_seeds[i];
+            if (const float score = one.score > 0 ? score_of(one) : 0; score > 0) {
+                d_seeds[kept_end] = { one.place, score };
+                kept_end += d_view.all.lanes();
+            }
+        }
+        d_seeds_end = kept_end;
     }
 
     CUBAND_SHARED void examine(const seed& start)
@@ -190,21 +192,20 @@ private:
 
     CUBAND_SHARED void explain(const fitted_box& fit)
     {
-        for (int scale = 0; scale < scales; ++scale) {
-            const footprint print(d_view, fit, scale);
+        const footprint prints[scales] = { { d_view, fit, 0 },
+                                           { d_view, fit, 1 },
+                                           { d_view, fit, 2 } };
+        for (const footprint& print : prints)
             print.mark(d_view);
-            for (int i = d_view.all.lane(); i < d_seed_count; i += d_view.all.lanes()) {
-                const seed one = d_seeds[i];
-                if (one.score == 0 || one.scale() != scale)
-                    continue;
-                const patch area = patch_of(one);
-                if (!print.touches(area))
-                    continue;
-                const bool inside = print.core.frames.holds(area.frames) &&
-                                    print.core.bins.holds(area.bins);
-                update(d_seeds[i], inside ? 0 : rescored(one));
-            }
-        }
+        revise_seeds([&](const seed& one) {
+            const patch area = patch_of(one);
+            const footprint& print = prints[area.scale];
+            if (!print.touches(area))
+                return one.score;
+            const bool inside =
+                print.core.frames.holds(area.frames) && print.core.bins.holds(area.bins);
+            return inside ? 0 : rescored(one);
+        });
     }
 
     /// What is left of a receiver's DC offset, which wanders a little.
@@ -223,7 +224,7 @@ private:
     CUBAND_SHARED void write(window_report& report) const
     {
         int left = 0;
-        for (int i = d_view.all.lane(); i < d_seed_count; i += d_view.all.lanes())
+        for (int i = d_view.all.lane(); i < d_seeds_end; i += d_view.all.lanes())
             left += int(d_seeds[i].score > 0);
         left = d_view.all.sum(left);
         if (d_view.all.lane() != 0)
@@ -241,7 +242,7 @@ private:
 
     const scene& d_view;
     seed* d_seeds;
-    int d_seed_count;
+    int d_seeds_end; // of this lane's share
     known_signal* d_known;
     int d_count = 0;
     int d_clicks = 0;

@@ -32,6 +32,24 @@ struct patch {
     int scale;
     range frames;
     range bins;
+
+    /// `visit(frame, bin)`, in one loop so that a thread's loads can overlap.
+    template <class Visit>
+    CUBAND_SHARED void each_cell(const Visit& visit, int frame_step = 1,
+                                 int bin_step = 1) const
+    {
+        const int cells =
+            divide_up(frames.count(), frame_step) * divide_up(bins.count(), bin_step);
+        int frame = frames.first;
+        int bin = bins.first;
+        CUBAND_OVERLAP
+        for (int i = 0; i < cells; ++i) {
+            visit(frame, bin);
+            const bool wraps = bin + bin_step >= bins.end;
+            bin = wraps ? bins.first : bin + bin_step;
+            frame += wraps ? frame_step : 0;
+        }
+    }
 };
 
 /// The frequency, in cycles per sample, at which \p bin begins.
@@ -186,11 +204,10 @@ struct scene {
         const int across = least(area.bins.count(), all.lanes());
         if (across == 0 || all.lane() >= all.lanes() / across * across)
             return;
-        for (int frame = area.frames.first + all.lane() / across; frame < area.frames.end;
-             frame += all.lanes() / across)
-            for (int bin = area.bins.first + all.lane() % across; bin < area.bins.end;
-                 bin += across)
-                visit(frame, bin);
+        patch mine = area;
+        mine.frames.first += all.lane() / across;
+        mine.bins.first += all.lane() % across;
+        mine.each_cell(visit, all.lanes() / across, across);
     }
 
     CUBAND_SHARED cell_total total_of(const patch& area, float lowest_bar) const
@@ -213,13 +230,13 @@ struct scene {
         all.sync();
         for (int i = all.lane(); i < result.count; i += all.lanes()) {
             const int first = whole.first + i * group;
-            const range part = range{ first, first + group }.within(whole);
-            const range frames = along == axis::time ? part : area.frames;
-            const range bins = along == axis::time ? area.bins : part;
+            patch part = area;
+            (along == axis::time ? part.frames : part.bins) =
+                range{ first, first + group }.within(whole);
             cell_total total{};
-            for (int frame = frames.first; frame < frames.end; ++frame)
-                for (int bin = bins.first; bin < bins.end; ++bin)
-                    add_cell(total, area.scale, frame, bin, lowest_bar);
+            part.each_cell([&](int frame, int bin) {
+                add_cell(total, area.scale, frame, bin, lowest_bar);
+            });
             storage[i] = total;
         }
         all.sync();

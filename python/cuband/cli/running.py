@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -70,7 +71,7 @@ class Job:
         return call
 
     def run(self) -> None:
-        """Ctrl-C ends the input early, and what was read is still dealt with."""
+        """Ctrl-C ends the input, and what was read is finished. A second one kills."""
         finished = threading.Event()
 
         def wait() -> None:
@@ -79,6 +80,7 @@ class Job:
 
         end = self.source.end_sample()
         total = None if end is None else end - self.source.first_sample()
+        usual_handler = signal.signal(signal.SIGINT, self._interrupt)
         self.flowgraph.start()
         threading.Thread(target=wait, daemon=True).start()
         with tqdm(
@@ -89,8 +91,9 @@ class Job:
             leave=False,
             disable=None,
         ) as bar:
-            while not self._wait_a_moment(finished):
+            while not finished.wait(0.1):
                 bar.update(self.source.samples_played() - bar.n)
+        signal.signal(signal.SIGINT, usual_handler)
 
         if self._failure:
             raise self._failure
@@ -100,13 +103,10 @@ class Job:
             if error := block.stats()["last_error"]:
                 raise cuband.DeviceError(error)
 
-    def _wait_a_moment(self, finished: threading.Event) -> bool:
-        try:
-            return finished.wait(0.1)
-        except KeyboardInterrupt:
-            self.interrupted = True
-            self.source.finish()
-            return False
+    def _interrupt(self, *_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        self.interrupted = True
+        self.source.finish()
 
 
 class _MessageSink(gr.basic_block):
