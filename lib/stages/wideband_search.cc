@@ -261,6 +261,7 @@ stage_geometry wideband_search::geometry(const stream_format& input) const
     stage_geometry shape = d_display->geometry(input);
     shape.history = chunk_samples;
     shape.efficient_batch = chunk_samples;
+    shape.parallel_batch = 128 * std::size_t(chunk_samples); // a team for each window
     shape.has_side_results = true;
     return shape;
 }

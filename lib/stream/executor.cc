@@ -95,13 +95,21 @@ std::size_t executor::items_in(std::size_t bytes, const stream_format& format,
     return std::max<std::size_t>(1, bytes / format.item_bytes());
 }
 
+std::size_t executor::link_batch() const
+{
+    return items_in(d_tuning.batch_bytes, d_pipeline.input(),
+                    std::max(d_input_ports, d_output_ports));
+}
+
 std::size_t executor::wanted_batch() const
 {
     const std::size_t output_items =
         items_in(d_tuning.output_bytes, d_pipeline.output(), d_output_ports);
-    std::size_t batch =
-        d_pipeline.suitable_batch(items_in(d_tuning.batch_bytes, d_pipeline.input(),
-                                           std::max(d_input_ports, d_output_ports)));
+    const std::size_t card_bytes = d_device->is_gpu() ? d_device->info().memory_bytes : 0;
+    const std::size_t affordable =
+        card_bytes / tuning::card_bytes_per_sample / d_pipeline.input().width;
+    std::size_t batch = d_pipeline.suitable_batch(
+        std::max(link_batch(), std::min(d_pipeline.parallel_batch(), affordable)));
     const std::size_t shortest = d_pipeline.suitable_batch(1);
     while (batch > shortest && d_pipeline.most_outputs(batch) > output_items)
         batch = std::max(shortest, batch / 2);
@@ -137,6 +145,7 @@ void executor::fit_into_memory(std::size_t batch)
 void executor::allocate(std::size_t batch)
 {
     d_max_batch = batch;
+    d_ample_batch = d_pipeline.suitable_batch(link_batch());
     if (d_input_ports > 1)
         d_uploader.ports().allocate_table();
     if (d_output_ports > 1)
@@ -233,6 +242,8 @@ bool executor::advance(std::uint64_t available, std::uint64_t writable, bool end
 bool executor::worth_launching(std::uint64_t available) const
 {
     if (d_filled == d_max_batch)
+        return true;
+    if (d_filled >= d_ample_batch && d_next - d_oldest < tuning::backlog_batches)
         return true;
     if (d_filled == 0 || d_oldest != d_next)
         return false;

@@ -91,6 +91,7 @@ private:
 
     std::size_t items_in(std::size_t bytes, const stream_format& format,
                          std::size_t ports) const;
+    std::size_t link_batch() const;
     std::size_t wanted_batch() const;
     void fit_into_memory(std::size_t batch);
     void allocate(std::size_t batch);
@@ -114,6 +115,7 @@ private:
     port_set d_outputs;
     std::array<std::unique_ptr<queue>, 2> d_downloads; // alternate, as the uploader's do
     std::size_t d_max_batch = 0;
+    std::size_t d_ample_batch = 0; // for a device that keeps up with the link
 
     // Queueing a batch's kernels takes longer than the input ring lasts at full rate, and
     // so can collecting its side results. Another thread does both.

@@ -192,6 +192,18 @@ std::size_t pipeline::suitable_batch(std::size_t wanted) const
     return std::size_t(std::ceil(std::max(double(wanted) / swelling, efficient)));
 }
 
+std::size_t pipeline::parallel_batch() const
+{
+    double batch = 1;
+    for (auto each = d_links.rbegin(); each != d_links.rend(); ++each) {
+        const stage_geometry& shape = (*each)->geometry;
+        if (batch > 1)
+            batch *= double(shape.decimation) / double(shape.interpolation);
+        batch = std::max(batch, double(shape.parallel_batch));
+    }
+    return std::size_t(batch);
+}
+
 void pipeline::allocate(std::size_t max_batch, std::size_t slots)
 {
     for (const auto& each : d_links) {

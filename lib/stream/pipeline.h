@@ -32,6 +32,8 @@ public:
     /// \p wanted, lowered for stages that swell the data and raised for those that work
     /// in long blocks.
     std::size_t suitable_batch(std::size_t wanted) const;
+    /// The batch in which every stage has work for all of a large GPU.
+    std::size_t parallel_batch() const;
 
     /// Call before run(). \throws out_of_memory; then release() and try a smaller batch
     void allocate(std::size_t max_batch, std::size_t slots);

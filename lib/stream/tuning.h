@@ -16,6 +16,11 @@ struct tuning {
 
     /// Of one batch on all ports together; this bounds the host memory of their rings.
     static constexpr std::size_t all_ports_bytes = std::size_t(10) << 20;
+    /// A batch grows beyond batch_bytes only on a card with this much memory for each
+    /// sample. The search uses a twentieth of it.
+    static constexpr std::size_t card_bytes_per_sample = 4096;
+    /// And only while this many are in flight.
+    static constexpr std::size_t backlog_batches = 3;
     static constexpr std::size_t slots = 6;
     static constexpr std::size_t pieces_in_flight = 8;
     /// Any longer, and the ring leaves the cache of the source that fills it.

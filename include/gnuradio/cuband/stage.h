@@ -29,6 +29,8 @@ struct CUBAND_API stage_geometry {
     std::uint64_t tag_grid = 1;
     /// Shorter batches waste most of the work.
     std::size_t efficient_batch = 1;
+    /// Shorter batches leave most of a large GPU idle. Granted as far as memory is ample.
+    std::size_t parallel_batch = 1;
     /// Values in scratch memory per input sample, where that is far above one.
     std::size_t expansion = 1;
     /// An output depends on its input, history and position alone, so several runners can
