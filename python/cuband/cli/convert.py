@@ -129,8 +129,7 @@ def convert(
 def decimated_captures(
     timeline: Timeline, end: int, decimation: int, offset: float
 ) -> list[Json]:
-    starts = [capture["first_sample"] for capture in timeline.info["captures"]]
-    later = (start - timeline.first for start in starts if timeline.first < start < end)
+    later = (s - timeline.first for s in timeline.starts if timeline.first < s < end)
     entries = []
     for output in dict.fromkeys([0, *(-(-start // decimation) for start in later)]):
         sample = timeline.first + output * decimation

@@ -20,10 +20,10 @@ class Timeline:
     def __init__(self, source: Any, name: str) -> None:
         self.name, self.info, self.first = name, source.info(), source.first_sample()
         self.rate: float = self.info["sample_rate"]
-        self._starts = [capture["first_sample"] for capture in self.info["captures"]]
+        self.starts = [capture["first_sample"] for capture in self.info["captures"]]
 
     def capture_at(self, sample: int) -> Json:
-        capture: Json = self.info["captures"][bisect.bisect(self._starts, sample) - 1]
+        capture: Json = self.info["captures"][bisect.bisect(self.starts, sample) - 1]
         return capture
 
     def signal(self, detection: Json) -> Json:

@@ -90,9 +90,13 @@ class Waterfall:
     def _draw_boxes(axes: Any, signals: Sequence[Json]) -> None:
         from matplotlib.collections import PolyCollection
 
-        corners = (("start_s", "low_hz"), ("end_s", "low_hz"), ("end_s", "high_hz"))
-        corners_of = [*corners, ("start_s", "high_hz")]
-        boxes = [[(s[time], s[edge]) for time, edge in corners_of] for s in signals]
+        corners = (
+            ("start_s", "low_hz"),
+            ("end_s", "low_hz"),
+            ("end_s", "high_hz"),
+            ("start_s", "high_hz"),
+        )
+        boxes = [[(s[time], s[edge]) for time, edge in corners] for s in signals]
         axes.add_collection(
             PolyCollection(boxes, facecolor="none", edgecolor="#ff5c5c", linewidth=0.8)
         )
