@@ -107,29 +107,62 @@ private:
         return scale;
     }
 
+    struct extent {
+        range cells; // empty if nothing shows there
+        range peak;
+        int group;
+        float deepest_dip;
+    };
+
+    enum class edges { in_time, in_frequency, at_guard_bands };
+
     CUBAND_SHARED void fit_frequency(int scale)
     {
-        const range bins = fit(d_view.patch_of(d_box, scale), axis::frequency);
-        if (bins.count() == 0)
+        const patch area = d_view.patch_of(d_box, scale);
+        const extent whole = fit(area, edges::in_frequency);
+        if (whole.cells.count() == 0)
             return;
+        const range bins = whole.deepest_dip > bridged_cells
+                               ? strongest_station(area, whole)
+                               : whole.cells;
         d_is_line = bins.count() < line_bins;
         d_box.low = edge_of(scale, float(bins.first));
         d_box.high = edge_of(scale, float(bins.end));
     }
 
-    CUBAND_SHARED void fit_time(int scale)
+    /// A coarser scale takes a row of stations for one signal, and their guard bands are
+    /// narrow dips beside the whole row. They are not beside one station, so that is
+    /// grown again from the peak. A row of lines is left whole: it is one periodic
+    /// signal.
+    CUBAND_SHARED range strongest_station(patch area, const extent& whole) const
     {
-        const range frames = fit(d_view.patch_of(d_box, scale), axis::time);
-        if (frames.count() == 0)
-            return;
-        d_box.start = frames.first * size_of(scale);
-        d_box.end = frames.end * size_of(scale);
-        d_time_step = size_of(scale) * d_group;
+        area.bins = whole.peak;
+        for (int round = 0; round < 10; ++round) {
+            const range bins = fit(area, edges::at_guard_bands).cells;
+            if (bins.count() == 0 || bins.holds(whole.cells))
+                return whole.cells;
+            const bool grew = bins.count() > area.bins.count();
+            area.bins = bins;
+            if (round > 0 && !grew)
+                break;
+        }
+        const range station = area.bins.within(whole.cells);
+        return station.count() < line_bins ? whole.cells : station;
     }
 
-    /// Returns the new extent of \p area along one axis; empty if nothing shows there.
-    CUBAND_SHARED range fit(const patch& area, axis along)
+    CUBAND_SHARED void fit_time(int scale)
     {
+        const extent found = fit(d_view.patch_of(d_box, scale), edges::in_time);
+        if (found.cells.count() == 0)
+            return;
+        d_box.start = found.cells.first * size_of(scale);
+        d_box.end = found.cells.end * size_of(scale);
+        d_time_step = size_of(scale) * found.group;
+    }
+
+    CUBAND_ONE_COPY CUBAND_SHARED extent fit(patch area, edges sought) const
+    {
+        const axis along = sought == edges::in_time ? axis::time : axis::frequency;
         const range now = along == axis::time ? area.frames : area.bins;
         const int depth = (along == axis::time ? area.bins : area.frames).count();
         if (now.count() == 0 || depth == 0)
@@ -139,18 +172,7 @@ private:
             now.widened(most(2 * now.count(), 2 + int(2 * bridged_cells) / depth));
         wider = d_view.clipped(wider);
         const profile line = d_view.profile_of(wider, along, d_lowest_bar, d_storage);
-
-        cell_total inside{};
-        int peak = -1;
-        float highest = 0;
-        for (int i = line.element_of(now.first); i <= line.element_of(now.end - 1); ++i) {
-            const cell_total element = line.elements[i];
-            inside = inside + element;
-            if (element.ratios - element.count > highest) {
-                highest = element.ratios - element.count;
-                peak = i;
-            }
-        }
+        const auto [inside, peak] = line.summary_of(now);
         if (peak < 0)
             return {};
 
@@ -158,21 +180,27 @@ private:
         // not.
         const int hidden =
             along == axis::frequency ? most(now.count() / line.group, 2) : line.count;
-        const walk rules{ edge_level(inside.mean()), patience(area, along, inside.mean()),
-                          hidden };
-        d_group = line.group;
-        return range{ line.first + rules.last_step(line, peak, -1) * line.group,
-                      line.first + (rules.last_step(line, peak, 1) + 1) * line.group }
-            .within(along == axis::time ? wider.frames : wider.bins);
+        // A guard band is empty, and the sides of an echo's notch are not.
+        const float edge = sought == edges::at_guard_bands
+                               ? most(1.35F, inside.mean() / 30)
+                               : edge_level(inside.mean());
+        const walk outward{ line, edge, patience(area, sought, inside.mean()), hidden };
+        const walk::outcome low = outward.from(peak, -1);
+        const walk::outcome high = outward.from(peak, 1);
+        const range limits = along == axis::time ? wider.frames : wider.bins;
+        return { line.cells_of(low.last, high.last).within(limits),
+                 line.cells_of(peak, peak).within(limits), line.group,
+                 most(low.deepest_dip, high.deepest_dip) };
     }
 
     /// How many cells of noise a walk crosses.
-    CUBAND_SHARED float patience(const patch& area, axis along, float level) const
+    CUBAND_SHARED float patience(const patch& area, edges sought, float level) const
     {
         // A spectrum may have narrow dips whatever the signal's length.
-        if (along == axis::frequency)
+        if (sought != edges::in_time)
             return most(bridged_cells,
-                        0.04F * float(area.bins.count() * area.frames.count()));
+                        (sought == edges::in_frequency ? 0.04F : 0.085F) *
+                            float(area.bins.count() * area.frames.count()));
         const float width = float(area.bins.count()) / float(size_of(area.scale));
         const float cells = most(bridged_cells, bridged_samples * width);
         // A strong line may be only the carrier of something wider, so its long pauses
@@ -181,34 +209,6 @@ private:
                    ? least(cells, most(2048 * width, 2.F * float(area.bins.count())))
                    : cells;
     }
-
-    /// Goes outward while the evidence for the signal adds up. A cell of noise counts -1.
-    struct walk {
-        float edge_level;
-        float patience;
-        int longest_hidden;
-
-        CUBAND_SHARED int last_step(const profile& line, int from, int direction) const
-        {
-            const float unit = 1 / (edge_level - 1);
-            int best = from;
-            float deficit = 0;
-            int hidden = 0;
-            for (int i = from + direction; i >= 0 && i < line.count &&
-                                           deficit < patience && hidden <= longest_hidden;
-                 i += direction) {
-                const cell_total element = line.elements[i];
-                hidden = element.count == 0 ? hidden + 1 : 0;
-                deficit -= clamped((element.ratios - edge_level * element.count) * unit,
-                                   -1.5F * element.count, 16 * element.count);
-                if (deficit < 0) {
-                    deficit = 0;
-                    best = i;
-                }
-            }
-            return best;
-        }
-    };
 
     CUBAND_SHARED fitted_box measure()
     {
@@ -253,9 +253,7 @@ private:
             most(area.bins.count() / 16, divide_up(48, area.frames.count())), line.group);
         const int low = skirt_end(line, line.element_of(area.bins.first), -1, step);
         const int high = skirt_end(line, line.element_of(area.bins.end - 1), 1, step);
-        area.bins =
-            range{ line.first + low * line.group, line.first + (high + 1) * line.group }
-                .within(wider.bins);
+        area.bins = line.cells_of(low, high).within(wider.bins);
         return area;
     }
 
@@ -295,39 +293,19 @@ private:
     {
         const profile line =
             d_view.profile_of(area, axis::frequency, d_lowest_bar, d_storage);
-        float total = 0;
-        for (int i = 0; i < line.count; ++i)
-            total += excess(line, i);
+        const float total = line.excess();
         const auto group = float(line.group);
         const float low =
-            float(line.first) + group * elements_holding(line, total / 200, 0, 1);
+            float(line.first) + group * line.elements_holding(total / 200, 1);
         const float high =
             least(float(line.first) + group * float(line.count), float(area.bins.end)) -
-            group * elements_holding(line, total / 200, line.count - 1, -1);
+            group * line.elements_holding(total / 200, -1);
         // The taper widens a signal by about this much on each side.
         const float blur = clamped((high - low - 1) / 2, 0.F, 0.4F);
-        fit.middle =
-            edge_of(area.scale,
-                    float(line.first) + group * elements_holding(line, total / 2, 0, 1));
+        fit.middle = edge_of(area.scale, float(line.first) +
+                                             group * line.elements_holding(total / 2, 1));
         fit.box.low = edge_of(area.scale, low + blur);
         fit.box.high = edge_of(area.scale, most(high - blur, low + blur + 0.5F));
-    }
-
-    CUBAND_SHARED static float excess(const profile& line, int i)
-    {
-        return most(line.elements[i].ratios - line.elements[i].count, 0.F);
-    }
-
-    CUBAND_SHARED static float elements_holding(const profile& line, float amount,
-                                                int from, int direction)
-    {
-        for (int n = 0; n < line.count; ++n) {
-            const float here = excess(line, from + n * direction);
-            if (here > amount)
-                return float(n) + amount / here;
-            amount -= here;
-        }
-        return 0;
     }
 
     const scene& d_view;
@@ -337,7 +315,6 @@ private:
     float d_least_level = 0;
     float d_lowest_bar = 0;
     int d_time_step = 0;
-    int d_group = 1;
     bool d_is_line = true;
 };
 

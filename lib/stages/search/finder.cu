@@ -3,6 +3,7 @@
 
 #include "stages/search/footprint.h"
 #include "stages/search/kinship.h"
+#include "stages/search/seed_pool.h"
 
 namespace gr::cuband::search
 {
@@ -27,32 +28,27 @@ constexpr float loudest_click = 50;
 class window_search
 {
 public:
-    CUBAND_SHARED window_search(const scene& view, seed_list& list, known_signal* known,
-                                const seed_thresholds& thresholds, cell_total* storage)
-        : d_view(view),
-          d_seeds(list.seeds),
-          d_seeds_end(list.count),
-          d_known(known),
-          d_thresholds(thresholds),
-          d_storage(storage)
+    CUBAND_SHARED window_search(const scene& view, seed_pool& seeds, known_signal* known,
+                                cell_total* storage)
+        : d_view(view), d_seeds(seeds), d_known(known), d_storage(storage)
     {
     }
 
     CUBAND_SHARED void run(window_report& report)
     {
-        if (d_seeds_end > 0)
-            clear_mask();
         int failures = 0;
         for (int round = 0; round < max_rounds && d_count < max_sightings; ++round) {
-            const seed strongest = take_strongest();
+            const seed strongest = d_seeds.take_strongest();
             if (strongest.score == 0)
                 break;
+            if (round == 0)
+                clear_mask();
             // A tile knows only the floor at its middle, so steps in that make false
             // seeds.
-            if (const float score = rescored(strongest); score > 0)
+            if (const float score = d_seeds.score_of(strongest); score > 0)
                 examine({ strongest.place, score });
             else if (++failures == 8)
-                revise_seeds([this](const seed& one) { return rescored(one); });
+                d_seeds.revise([](const patch& /*area*/) { return fate::doubtful; });
         }
         write(report);
     }
@@ -60,9 +56,7 @@ public:
 private:
     CUBAND_SHARED void clear_mask() const
     {
-        struct alignas(16) word {
-            std::uint64_t halves[2];
-        };
+        using word = packed<std::uint64_t, 2>;
         auto* words = reinterpret_cast<word*>(&d_view.mask);
         for (int i = d_view.all.lane(); i < int(sizeof(window_mask) / sizeof(word));
              i += d_view.all.lanes())
@@ -70,75 +64,10 @@ private:
         d_view.all.sync();
     }
 
-    CUBAND_SHARED static patch patch_of(const seed& one)
-    {
-        return { one.scale(),
-                 { one.frame(), one.frame() + one.frames() },
-                 { one.bin(), one.bin() + one.bins() } };
-    }
-
-    // Ties go by place, so the order in which the list was filled does not matter. A seed
-    // is only ever touched by the one lane that its index gives it to.
-    CUBAND_SHARED seed take_strongest()
-    {
-        unsigned long long mine = 0;
-        int index = 0;
-        for (int i = d_view.all.lane(); i < d_seeds_end; i += d_view.all.lanes()) {
-            if (const auto key = priority(d_seeds[i]); key > mine) {
-                mine = key;
-                index = i;
-            }
-        }
-        const unsigned long long best = d_view.all.max(mine);
-        if (mine == best && best != 0)
-            d_seeds[index] = {};
-        return same_bits<seed>(best);
-    }
-
-    /// Among strong seeds the coarse go first: they take in a carrier's sidebands and
-    /// pauses, where a fine one would see only the line.
-    CUBAND_SHARED static unsigned long long priority(const seed& one)
-    {
-        const float bonus =
-            float((1 << 3 * (finest - one.scale())) - 1) * most(one.score - 8, 0.F);
-        return same_bits<unsigned long long>(seed{ one.place, one.score + bonus });
-    }
-
-    /// The seed's score from its cells, or 0 if that is under the threshold.
-    CUBAND_SHARED float rescored(const seed& one) const
-    {
-        const patch area = patch_of(one);
-        float total = 0;
-        area.each_cell([&](int frame, int bin) {
-            const float ratio = d_view.ratio(area.scale, frame, bin);
-            const float bar = d_view.bar(area.scale, frame, bin);
-            total += bar == 0 ? ratio : most(ratio / bar, 1.F);
-        });
-        const float score = total / seed_cells;
-        return score > d_thresholds.of_shape[one.shape()] * d_view.model.doubt ? score
-                                                                               : 0;
-    }
-
-    /// Gives this lane's seeds new scores, and closes the gaps left by those that get
-    /// none.
-    template <class Score>
-    CUBAND_SHARED void revise_seeds(const Score& score_of)
-    {
-        int kept_end = d_view.all.lane();
-        for (int i = d_view.all.lane(); i < d_seeds_end; i += d_view.all.lanes()) {
-            const seed one = d_seeds[i];
-            if (const float score = one.score > 0 ? score_of(one) : 0; score > 0) {
-                d_seeds[kept_end] = { one.place, score };
-                kept_end += d_view.all.lanes();
-            }
-        }
-        d_seeds_end = kept_end;
-    }
-
     CUBAND_SHARED void examine(const seed& start)
     {
         const fitted_box fit =
-            box_fit(d_view, d_storage).grow(patch_of(start), start.score);
+            box_fit(d_view, d_storage).grow(seed_pool::patch_of(start), start.score);
         if (fit.evidence < least_evidence)
             return;
         if (fit.box.duration() <= size_of(0) && fit.level < loudest_click)
@@ -197,14 +126,13 @@ private:
                                            { d_view, fit, 2 } };
         for (const footprint& print : prints)
             print.mark(d_view);
-        revise_seeds([&](const seed& one) {
-            const patch area = patch_of(one);
+        d_seeds.revise([&](const patch& area) {
             const footprint& print = prints[area.scale];
             if (!print.touches(area))
-                return one.score;
+                return fate::untouched;
             const bool inside =
                 print.core.frames.holds(area.frames) && print.core.bins.holds(area.bins);
-            return inside ? 0 : rescored(one);
+            return inside ? fate::explained : fate::doubtful;
         });
     }
 
@@ -223,10 +151,7 @@ private:
 
     CUBAND_SHARED void write(window_report& report) const
     {
-        int left = 0;
-        for (int i = d_view.all.lane(); i < d_seeds_end; i += d_view.all.lanes())
-            left += int(d_seeds[i].score > 0);
-        left = d_view.all.sum(left);
+        const int left = d_seeds.left();
         if (d_view.all.lane() != 0)
             return;
         int count = 0;
@@ -241,12 +166,10 @@ private:
     }
 
     const scene& d_view;
-    seed* d_seeds;
-    int d_seeds_end; // of this lane's share
+    seed_pool& d_seeds;
     known_signal* d_known;
     int d_count = 0;
     int d_clicks = 0;
-    const seed_thresholds& d_thresholds;
     cell_total* d_storage;
 };
 
@@ -255,6 +178,7 @@ struct finder_kernel {
     struct scratch {
         noise_model model;
         cell_total profiles[2 * profile_length];
+        doubt_list doubts;
     };
 
     const chunk* chunks;
@@ -274,8 +198,8 @@ struct finder_kernel {
         all.sync();
         const scene view{ all, chunks + window, shared.model, workspaces[window].mask,
                           real_samples };
-        window_search(view, lists[window], workspaces[window].known, thresholds,
-                      shared.profiles)
+        seed_pool seeds(view, lists[window], thresholds, shared.doubts);
+        window_search(view, seeds, workspaces[window].known, shared.profiles)
             .run(reports[window]);
         if (all.lane() == 0)
             lists[window].count = 0;

@@ -44,29 +44,28 @@ public:
                           : range{},
                   bins.widened(click_reach) });
         }
+        for (const patch& part : d_parts)
+            if (part.frames.count() > 0)
+                d_reach = { least(d_reach.first, part.bins.first),
+                            most(d_reach.end, part.bins.end) };
     }
 
-    CUBAND_SHARED void mark(const scene& view) const
+    CUBAND_ONE_COPY CUBAND_SHARED void mark(const scene& view) const
     {
         for (int part = 0; part < 4; ++part) {
-            const int scale = core.scale;
-            view.share_out(d_parts[part], [&](int frame, int bin) {
-                const float away =
-                    most(d_low - float(bin) - 0.5F, float(bin) + 0.5F - d_high);
-                mask_level& level =
-                    view.mask.levels[scale][(frame << size_bits(scale)) + bin];
-                level = most(level, away <= 0.5F ? explained : bar_for(part, away));
-            });
+            d_parts[part].each_column<wide_column>(
+                view.all.lane(), view.all.lanes(),
+                [&](const column& mine) { mark(view, part, mine); });
             view.all.sync();
         }
     }
 
     CUBAND_SHARED bool touches(const patch& area) const
     {
+        if (area.bins.within(d_reach).count() == 0)
+            return false;
         for (const patch& part : d_parts)
-            if (part.frames.within(area.frames).count() *
-                    part.bins.within(area.bins).count() >
-                0)
+            if (part.meets(area))
                 return true;
         return false;
     }
@@ -77,8 +76,31 @@ private:
     /// A rise this small makes no seed.
     static constexpr float faint = 0.2F;
 
-    CUBAND_SHARED mask_level bar_for(int part, float away) const
+    CUBAND_SHARED void mark(const scene& view, int part, const column& mine) const
     {
+        using levels = packed<mask_level, wide_column>;
+        levels wanted;
+        CUBAND_UNROLL
+        for (int i = 0; i < wide_column; ++i)
+            wanted.at[i] = level_for(part, mine.first_bin + i);
+        const auto place = [&](int row) -> levels& {
+            return view.mask_at<wide_column>(core.scale, mine.frame(row), mine.first_bin);
+        };
+        each_loaded<levels>(mine.frames, place, [&](int row, levels marked) {
+            CUBAND_UNROLL
+            for (int i = 0; i < wide_column; ++i)
+                marked.at[i] = most(marked.at[i], wanted.at[i]);
+            place(row) = marked;
+        });
+    }
+
+    CUBAND_SHARED mask_level level_for(int part, int bin) const
+    {
+        if (!d_parts[part].bins.holds(bin))
+            return 0;
+        const float away = most(d_low - float(bin) - 0.5F, float(bin) + 0.5F - d_high);
+        if (away <= 0.5F)
+            return explained;
         const float expected = part == 0   ? d_level * leakage(away)
                                : part == 3 ? d_skirt_level
                                            : d_click * d_bins / (away * (away + d_bins));
@@ -92,6 +114,7 @@ private:
     float d_bins;
     float d_skirt_level;
     patch d_parts[4];
+    range d_reach{ size_of(finest), 0 }; // the bins of all parts
 };
 
 } // namespace gr::cuband::search

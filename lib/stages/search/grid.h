@@ -53,6 +53,30 @@ CUBAND_SHARED To same_bits(From from)
     return to;
 }
 
+/// Values that one instruction loads.
+template <class T, int Count>
+struct alignas(least<std::size_t>(sizeof(T) * Count, 16)) packed {
+    T at[Count];
+};
+
+/// `use(i, load(i))` for each i below \p count. Several loads go ahead of their uses,
+/// which the compiler will not do where a use stores.
+template <class Value, class Load, class Use>
+CUBAND_SHARED void each_loaded(int count, const Load& load, const Use& use)
+{
+    constexpr int ahead = 8;
+    for (int first = 0; first < count; first += ahead) {
+        Value values[ahead];
+        CUBAND_UNROLL
+        for (int i = 0; i < ahead; ++i)
+            values[i] = load(least(first + i, count - 1));
+        CUBAND_UNROLL
+        for (int i = 0; i < ahead; ++i)
+            if (first + i < count)
+                use(first + i, values[i]);
+    }
+}
+
 CUBAND_SHARED inline cell to_cell(float power)
 {
     return power < 1e32F ? cell((same_bits<std::uint32_t>(power) + 0x8000) >> 16)
@@ -90,6 +114,24 @@ CUBAND_SHARED float ranked(Team all, const float* values, int count, int rank)
             highest = most(highest, values[i]);
     return all.max(highest);
 }
+
+/// The index with the highest merit among those that a team's lanes offer.
+struct ranking {
+    unsigned long long key = 0;
+
+    /// \p merit is not negative. Of equals, the lowest index wins.
+    CUBAND_SHARED void offer(int index, float merit)
+    {
+        key = most(key, 1ULL * same_bits<std::uint32_t>(merit) << 32 | ~unsigned(index));
+    }
+
+    /// -1 if none was offered.
+    template <class Team>
+    CUBAND_SHARED int best(Team all) const
+    {
+        return ~int(all.max(key) & 0xffffffff);
+    }
+};
 
 /// The noise level in each band, before the slabs' gains.
 struct floor_shape {

@@ -33,10 +33,10 @@ public:
     CUBAND_SHARED verdict among(const known_signal* known, int count) const
     {
         // Measuring costs time, so only the likeliest relatives are tried.
-        choice around;
-        choice below;
-        choice above;
-        choice loudest;
+        ranking around;
+        ranking below;
+        ranking above;
+        ranking loudest;
         for (int i = d_view.all.lane(); i < count; i += d_view.all.lanes()) {
             const fitted_box& other = known[i].fit;
             if (!during(other))
@@ -62,20 +62,6 @@ public:
     }
 
 private:
-    struct choice {
-        unsigned long long key = 0;
-
-        CUBAND_SHARED void offer(int index, float merit)
-        {
-            key = most(key, 1ULL * same_bits<std::uint32_t>(merit) << 32 |
-                                unsigned(index + 1));
-        }
-        CUBAND_SHARED int best(finder_team all) const
-        {
-            return int(all.max(key) & 0xffffffff) - 1;
-        }
-    };
-
     CUBAND_SHARED int shared_time(const sighting& other, int slack) const
     {
         return least(d_box.end, other.end + slack) -

@@ -304,17 +304,23 @@ struct measure_kernel {
         int first = 2 * chunk_rows;
         int last = 0;
         float total = 0;
-        for (int row = 1 + all.lane(); row < 2 * chunk_rows - 1; row += all.lanes()) {
-            const float level =
-                here.first[row / chunk_rows].tiles[0][3][row % chunk_rows * 8 + column] /
-                16;
-            if (level > 0 && level < limit && !near_silence(here, 2 * row, 8 * column)) {
-                ++count;
-                total += level;
-                first = least(first, row);
-                last = row;
-            }
-        }
+        const auto row_of = [&](int turn) { return all.lane() + turn * all.lanes(); };
+        const auto level_of = [&](int turn) {
+            const int row = row_of(turn);
+            const chunk& part = here.first[row / chunk_rows];
+            return part.tiles[0][3][row % chunk_rows * 8 + column] / 16;
+        };
+        each_loaded<float>(
+            2 * chunk_rows / all.lanes(), level_of, [&](int turn, float level) {
+                const int row = row_of(turn);
+                if (level > 0 && level < limit && row > 0 && row < 2 * chunk_rows - 1 &&
+                    !near_silence(here, 2 * row, 8 * column)) {
+                    ++count;
+                    total += level;
+                    first = least(first, row);
+                    last = row;
+                }
+            });
         count = all.sum(count);
         if (count == 0)
             return { 0, 0, limit };
@@ -349,16 +355,16 @@ struct remember_kernel {
         floor_shape& result = chunks[index + 1].remembered;
         for (int band = all.lane(); band < bands; band += all.lanes()) {
             float level = chunks[0].remembered.level[band];
-            for (int i = 0; i <= index; ++i)
-                level = follow(level, chunks[i].measured.anchor, chunks[i + 1].measured,
-                               band);
+            each_loaded<step>(
+                index + 1, [&](int i) { return step_to(chunks + i + 1, band); },
+                [&](int /*i*/, const step& next) { level = next.from(level); });
             s.level[band] = result.level[band] = level;
         }
         all.sync();
         for (int band = all.lane(); band < bands; band += all.lanes()) {
-            const float fine = with_leakage(s.level, band, 1, 0);
+            const float fine = with_leakage<1>(s.level, band, 0);
             const float coarse =
-                with_leakage(s.level, band, 64, float(size_of(0)) / bands);
+                with_leakage<64>(s.level, band, float(size_of(0)) / bands);
             for (int scale = 0; scale < scales; ++scale) {
                 const float level = scale == 0 ? coarse : fine;
                 models[index].inverse_level[scale][band] = level > 1e-32F ? 1 / level : 0;
@@ -366,22 +372,35 @@ struct remember_kernel {
         }
     }
 
-    CUBAND_SHARED static float follow(float level, float anchor, const floor_shape& next,
-                                      int band)
+    /// From one window to the next, in one band.
+    struct step {
+        float anchor_before;
+        float anchor;
+        float level;
+
+        CUBAND_SHARED float from(float earlier) const
+        {
+            const float moved = earlier * (anchor / anchor_before);
+            const bool holds = anchor_before != 0 && anchor != 0 &&
+                               level > lasting_rise * most(earlier, moved);
+            return holds ? moved : level;
+        }
+    };
+
+    CUBAND_SHARED static step step_to(const chunk* last, int band)
     {
-        if (anchor == 0 || next.anchor == 0)
-            return next.level[band];
-        const float moved = level * (next.anchor / anchor);
-        return next.level[band] > lasting_rise * most(level, moved) ? moved
-                                                                    : next.level[band];
+        return { last[-1].measured.anchor, last->measured.anchor,
+                 last->measured.level[band] };
     }
 
     /// On a steep slope a cell holds more than its band's level.
-    CUBAND_SHARED static float with_leakage(const float* levels, int band, int reach,
+    template <int Reach>
+    CUBAND_SHARED static float with_leakage(const float* levels, int band,
                                             float bins_per_band)
     {
         float highest = 0;
-        for (int offset = -reach; offset <= reach; ++offset)
+        CUBAND_UNROLL
+        for (int offset = -Reach; offset <= Reach; ++offset)
             highest = most(highest, levels[(band + offset) & (bands - 1)] *
                                         leakage(float(offset) * bins_per_band));
         return highest;

@@ -3,7 +3,14 @@
 // what the signals found so far explain.
 #pragma once
 
-#include "stages/search/grid.h"
+#include "stages/search/profile.h"
+
+/// Inlined at every call, the passes over cells would overflow the instruction cache.
+#ifdef __CUDA_ARCH__
+#define CUBAND_ONE_COPY __noinline__
+#else
+#define CUBAND_ONE_COPY
+#endif
 
 namespace gr::cuband::search
 {
@@ -11,103 +18,17 @@ namespace gr::cuband::search
 constexpr int finder_lanes = 512;
 using finder_team = team<finder_lanes>;
 
-/// Frames or bins, from first to before end.
-struct range {
-    int first;
-    int end;
-
-    CUBAND_SHARED int count() const { return most(end - first, 0); }
-    CUBAND_SHARED range within(range other) const
-    {
-        return { most(first, other.first), least(end, other.end) };
-    }
-    CUBAND_SHARED range widened(int by) const { return { first - by, end + by }; }
-    CUBAND_SHARED bool holds(range other) const
-    {
-        return first <= other.first && other.end <= end;
-    }
-};
-
-struct patch {
-    int scale;
-    range frames;
-    range bins;
-
-    /// `visit(frame, bin)`, in one loop so that a thread's loads can overlap.
-    template <class Visit>
-    CUBAND_SHARED void each_cell(const Visit& visit, int frame_step = 1,
-                                 int bin_step = 1) const
-    {
-        const int cells =
-            divide_up(frames.count(), frame_step) * divide_up(bins.count(), bin_step);
-        int frame = frames.first;
-        int bin = bins.first;
-        CUBAND_OVERLAP
-        for (int i = 0; i < cells; ++i) {
-            visit(frame, bin);
-            const bool wraps = bin + bin_step >= bins.end;
-            bin = wraps ? bins.first : bin + bin_step;
-            frame += wraps ? frame_step : 0;
-        }
-    }
-};
-
-/// The frequency, in cycles per sample, at which \p bin begins.
-CUBAND_SHARED inline float edge_of(int scale, float bin)
-{
-    return (bin - 0.5F) / float(size_of(scale)) - 0.5F;
-}
-
-/// The inverse: bin k spans k to k + 1.
-CUBAND_SHARED inline float bin_at(int scale, float frequency)
-{
-    return (frequency + 0.5F) * float(size_of(scale)) + 0.5F;
-}
-
-/// The cells that lie mostly between \p from and \p to; at least one.
-CUBAND_SHARED inline range cells_between(float from, float to)
-{
-    const range inside{ int(floorf(from + 0.5F)), int(floorf(to + 0.5F)) };
-    const auto middle = int(floorf((from + to) / 2));
-    return inside.count() > 0 ? inside : range{ middle, middle + 1 };
-}
-
-CUBAND_SHARED inline range bins_between(int scale, float low, float high)
-{
-    return cells_between(bin_at(scale, low), bin_at(scale, high));
-}
-
-CUBAND_SHARED inline range frames_between(int scale, int start, int end)
-{
-    const auto size = float(size_of(scale));
-    return cells_between(float(start) / size, float(end) / size);
-}
-
-CUBAND_SHARED inline range frames_touching(int scale, int start, int end)
-{
-    return { start >> size_bits(scale), ((end - 1) >> size_bits(scale)) + 1 };
-}
-
-/// The scale that resolves the spectrum of something this long best.
-CUBAND_SHARED inline int scale_for_duration(int samples)
-{
-    int scale = finest;
-    while (scale > 0 && size_of(scale) > samples)
-        --scale;
-    return scale;
-}
-
-/// How far a signal lifts the cells of a scale, which dilute what they do not resolve.
-CUBAND_SHARED inline float level_at(const sighting& box, int scale)
-{
-    const auto size = float(size_of(scale));
-    return box.snr() * least(1.F, float(box.duration()) / size) *
-           least(1.F, box.width() * size);
-}
+/// Bins that a lane takes at once, where it does not need them apart.
+constexpr int wide_column = 8;
 
 /// A cell counts as new only if its ratio is above 2 to this power; 0 lets all count.
 using mask_level = std::uint8_t;
 constexpr mask_level explained = 127;
+
+CUBAND_SHARED inline float bar_of(std::uint32_t level)
+{
+    return level == 0 ? 0 : same_bits<float>((level + 127) << 23);
+}
 
 struct alignas(16) window_mask {
     mask_level levels[scales][window_samples];
@@ -115,33 +36,6 @@ struct alignas(16) window_mask {
 
 /// As a lowest bar, this lets every cell count.
 constexpr float unmasked = INFINITY;
-
-struct cell_total {
-    float ratios;
-    float count;
-
-    CUBAND_SHARED cell_total operator+(cell_total other) const
-    {
-        return { ratios + other.ratios, count + other.count };
-    }
-    CUBAND_SHARED float mean() const { return count > 0 ? ratios / count : 0; }
-};
-
-constexpr int profile_length = 1024;
-enum class axis { time, frequency };
-
-/// Totals along one axis, \p group frames or bins to an element.
-struct profile {
-    cell_total* elements;
-    int first;
-    int group;
-    int count;
-
-    CUBAND_SHARED int element_of(int cell) const
-    {
-        return clamped((cell - first) / group, 0, count - 1);
-    }
-};
 
 struct scene {
     finder_team all;
@@ -169,59 +63,53 @@ struct scene {
                          bins_between(scale, box.low, box.high) });
     }
 
-    /// 0 for silence.
-    CUBAND_SHARED float ratio(int scale, int frame, int bin) const
+    template <int Width>
+    CUBAND_SHARED packed<mask_level, Width>& mask_at(int scale, int frame, int bin) const
     {
-        const int place = (frame << size_bits(scale)) + bin;
-        return power_of(chunks[place >> chunk_bits]
-                            .cells[scale][place & (chunk_samples - 1)]) *
-               model.at_bin(scale, bin) * model.at_frame(scale, frame);
+        return *reinterpret_cast<packed<mask_level, Width>*>(
+            mask.levels[scale] + unsigned((frame << size_bits(scale)) + bin));
     }
 
-    /// The ratio that a cell must pass to count.
-    CUBAND_SHARED float bar(int scale, int frame, int bin) const
+    /// `visit(ratio, bar)` for one lane's share of \p area. The bar is what the ratio
+    /// must pass to count. The ratio is 0 for silence, and for cells beside the area.
+    template <int Width, class Visit>
+    CUBAND_SHARED void each_cell(const patch& area, int lane, int lanes,
+                                 const Visit& visit) const
     {
-        const std::uint32_t level = mask.levels[scale][(frame << size_bits(scale)) + bin];
-        return level == 0 ? 0 : same_bits<float>((level + 127) << 23);
+        const int scale = area.scale;
+        area.each_column<Width>(lane, lanes, [&](const column& mine) {
+            float levels[Width];
+            CUBAND_UNROLL
+            for (int i = 0; i < Width; ++i)
+                levels[i] = area.bins.holds(mine.first_bin + i)
+                                ? model.at_bin(scale, mine.first_bin + i)
+                                : 0;
+            CUBAND_OVERLAP
+            for (int row = 0; row < mine.frames; ++row) {
+                const int frame = mine.frame(row);
+                const auto cells = cells_at<Width>(scale, frame, mine.first_bin);
+                const auto bars = mask_at<Width>(scale, frame, mine.first_bin);
+                const float gain = model.at_frame(scale, frame);
+                CUBAND_UNROLL
+                for (int i = 0; i < Width; ++i)
+                    visit(power_of(cells.at[i]) * levels[i] * gain, bar_of(bars.at[i]));
+            }
+        });
     }
 
     /// A bar below \p lowest_bar is ignored: next to a strong signal, a faint footprint
     /// hides nothing.
-    CUBAND_SHARED void add_cell(cell_total& total, int scale, int frame, int bin,
-                                float lowest_bar) const
+    CUBAND_ONE_COPY CUBAND_SHARED cell_total total_of(patch area, float lowest_bar) const
     {
-        const float value = ratio(scale, frame, bin);
-        const float needed = bar(scale, frame, bin);
-        const bool counts = value > (needed < lowest_bar ? 0 : needed);
-        total.ratios += counts ? value : 0;
-        total.count += counts ? 1.F : 0.F;
-    }
-
-    /// Shares the cells of \p area out among the lanes: `visit(frame, bin)`.
-    template <class Visit>
-    CUBAND_SHARED void share_out(const patch& area, const Visit& visit) const
-    {
-        const int across = least(area.bins.count(), all.lanes());
-        if (across == 0 || all.lane() >= all.lanes() / across * across)
-            return;
-        patch mine = area;
-        mine.frames.first += all.lane() / across;
-        mine.bins.first += all.lane() % across;
-        mine.each_cell(visit, all.lanes() / across, across);
-    }
-
-    CUBAND_SHARED cell_total total_of(const patch& area, float lowest_bar) const
-    {
-        cell_total mine{};
-        share_out(area, [&](int frame, int bin) {
-            add_cell(mine, area.scale, frame, bin, lowest_bar);
-        });
+        const cell_total mine =
+            share_of<wide_column>(area, all.lane(), all.lanes(), lowest_bar);
         return { all.sum(mine.ratios), all.sum(mine.count) };
     }
 
     /// Fills \p storage, which holds profile_length elements.
-    CUBAND_SHARED profile profile_of(const patch& area, axis along, float lowest_bar,
-                                     cell_total* storage) const
+    CUBAND_ONE_COPY CUBAND_SHARED profile profile_of(patch area, axis along,
+                                                     float lowest_bar,
+                                                     cell_total* storage) const
     {
         const range whole = along == axis::time ? area.frames : area.bins;
         const int group = most(divide_up(whole.count(), profile_length), 1);
@@ -229,18 +117,37 @@ struct scene {
                               divide_up(whole.count(), group) };
         all.sync();
         for (int i = all.lane(); i < result.count; i += all.lanes()) {
-            const int first = whole.first + i * group;
-            patch part = area;
-            (along == axis::time ? part.frames : part.bins) =
-                range{ first, first + group }.within(whole);
-            cell_total total{};
-            part.each_cell([&](int frame, int bin) {
-                add_cell(total, area.scale, frame, bin, lowest_bar);
-            });
-            storage[i] = total;
+            const range part = result.cells_of(i, i).within(whole);
+            storage[i] =
+                along == axis::time
+                    ? share_of<wide_column>({ area.scale, part, area.bins }, 0, 1,
+                                            lowest_bar)
+                    : share_of<1>({ area.scale, area.frames, part }, 0, 1, lowest_bar);
         }
         all.sync();
         return result;
+    }
+
+private:
+    template <int Width>
+    CUBAND_SHARED packed<cell, Width> cells_at(int scale, int frame, int bin) const
+    {
+        const unsigned place = (frame << size_bits(scale)) + bin;
+        return *reinterpret_cast<const packed<cell, Width>*>(
+            chunks[place / chunk_samples].cells[scale] + place % chunk_samples);
+    }
+
+    template <int Width>
+    CUBAND_SHARED cell_total share_of(const patch& area, int lane, int lanes,
+                                      float lowest_bar) const
+    {
+        cell_total total{};
+        each_cell<Width>(area, lane, lanes, [&](float ratio, float bar) {
+            const bool counts = ratio > (bar < lowest_bar ? 0 : bar);
+            total.ratios += counts ? ratio : 0;
+            total.count += counts ? 1.F : 0.F;
+        });
+        return total;
     }
 };
 

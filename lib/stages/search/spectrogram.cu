@@ -6,11 +6,6 @@ namespace gr::cuband::search
 namespace
 {
 
-template <class T, int Count>
-struct alignas(least<std::size_t>(sizeof(T) * Count, 16)) packed {
-    T at[Count];
-};
-
 using bin_pair = packed<cf32, 2>;
 
 /// For memory that the kernel does not write, so that loads may pass its stores.

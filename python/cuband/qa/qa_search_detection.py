@@ -142,6 +142,27 @@ class qa_search_detection(harness.TestCase):
         ]
         self.check(786_432, signals)
 
+    def test_a_row_of_equal_stations_is_not_one_signal(self):
+        for count, width, spacing, snr_db in (
+            (50, 0.008, 0.0178, 12),
+            (40, 0.002, 0.003, 25),
+            (5, 0.04, 0.046, 20),
+        ):
+            centres = (np.arange(count) - count / 2 + 0.3) * spacing
+            with self.subTest(count=count):
+                self.check(
+                    2 * CHUNK, [Signal(0, 2 * CHUNK, f, width, snr_db) for f in centres]
+                )
+
+    def test_an_echo_does_not_split_a_signal(self):
+        signal = Signal(0, 2 * CHUNK, 0.15, 0.2, 15)
+        wave = scene.baseband(signal, self.rng)
+        for delay in (150, 500):
+            samples = scene.noise(2 * CHUNK, self.rng)
+            scene.add(samples, signal, wave + 0.9 * np.roll(wave, delay))
+            with self.subTest(delay=delay):
+                self.assert_finds(samples, [signal])
+
     def test_bursts_across_chunk_and_window_boundaries(self):
         edges = range(CHUNK // 2, 4 * CHUNK, CHUNK // 2)
         signals = [Signal(edge - 2500, 5000, 0.3, 0.04, 8) for edge in edges]

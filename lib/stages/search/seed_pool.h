@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The seeds of a window that no signal explains yet.
+#pragma once
+
+#include "stages/search/scene.h"
+#include "stages/search/seeds.h"
+
+namespace gr::cuband::search
+{
+
+/// What a new signal means for a seed.
+enum class fate { untouched, doubtful, explained };
+
+/// Doubtful seeds are few and cost much, so they are shared out anew among the lanes.
+struct doubt_list {
+    static constexpr int capacity = 4096;
+    int count;
+    int indices[capacity];
+};
+
+/// Each lane keeps the seeds whose indices are its own number and multiples of the team's
+/// size above it.
+class seed_pool
+{
+public:
+    CUBAND_SHARED seed_pool(const scene& view, seed_list& list,
+                            const seed_thresholds& thresholds, doubt_list& doubts)
+        : d_view(view),
+          d_seeds(list.seeds),
+          d_end(list.count),
+          d_thresholds(thresholds),
+          d_doubts(doubts)
+    {
+    }
+
+    CUBAND_SHARED static patch patch_of(const seed& one)
+    {
+        return { one.scale(),
+                 { one.frame(), one.frame() + one.frames() },
+                 { one.bin(), one.bin() + one.bins() } };
+    }
+
+    /// Its score is 0 if there is none. Ties go by place, so the order in which the list
+    /// was filled does not matter.
+    CUBAND_SHARED seed take_strongest()
+    {
+        unsigned long long mine = 0;
+        int index = 0;
+        const int count = own_count();
+        CUBAND_OVERLAP
+        for (int n = 0; n < count; ++n) {
+            const auto key = priority(d_seeds[own(n)]);
+            index = key > mine ? own(n) : index;
+            mine = most(mine, key);
+        }
+        const unsigned long long best = d_view.all.max(mine);
+        if (mine == best && best != 0)
+            d_seeds[index] = {};
+        return same_bits<seed>(best);
+    }
+
+    /// The seed's score from its cells, or 0 if that is under the threshold. For all
+    /// lanes together.
+    CUBAND_SHARED float score_of(const seed& one) const
+    {
+        const finder_team all = d_view.all;
+        return passing(one, all.sum(cell_sum(one, all.lane(), all.lanes())));
+    }
+
+    /// Drops the seeds that `fate_of(patch)` calls explained, and scores the doubtful
+    /// ones anew.
+    template <class Fate>
+    CUBAND_SHARED void revise(const Fate& fate_of)
+    {
+        const finder_team all = d_view.all;
+        if (all.lane() == 0)
+            d_doubts.count = 0;
+        all.sync();
+        int kept = 0;
+        each_loaded<seed>(
+            own_count(), [&](int n) { return d_seeds[own(n)]; },
+            [&](int n, const seed& one) {
+                const fate what =
+                    one.score > 0 ? fate_of(patch_of(one)) : fate::explained;
+                if (what == fate::explained)
+                    return;
+                if (kept != n)
+                    d_seeds[own(kept)] = one;
+                if (what == fate::doubtful)
+                    doubt(own(kept));
+                ++kept;
+            });
+        d_end = own(kept);
+        all.sync();
+        const int listed = least(d_doubts.count, doubt_list::capacity);
+        for (int i = all.lane(); i < listed; i += all.lanes())
+            rescore(d_seeds[d_doubts.indices[i]]);
+        all.sync();
+    }
+
+    CUBAND_SHARED int left() const
+    {
+        int count = 0;
+        for (int n = 0; n < own_count(); ++n)
+            count += int(d_seeds[own(n)].score > 0);
+        return d_view.all.sum(count);
+    }
+
+private:
+    CUBAND_SHARED int own(int n) const
+    {
+        return d_view.all.lane() + n * d_view.all.lanes();
+    }
+    CUBAND_SHARED int own_count() const
+    {
+        return divide_up(most(d_end - d_view.all.lane(), 0), d_view.all.lanes());
+    }
+
+    /// Among strong seeds the coarse go first: they take in a carrier's sidebands and
+    /// pauses, where a fine one would see only the line.
+    CUBAND_SHARED static unsigned long long priority(const seed& one)
+    {
+        const float bonus =
+            float((1 << 3 * (finest - one.scale())) - 1) * most(one.score - 8, 0.F);
+        return same_bits<unsigned long long>(
+            one.score > 0 ? seed{ one.place, one.score + bonus } : seed{});
+    }
+
+    CUBAND_SHARED void doubt(int index) const
+    {
+        if (const int ticket = take_ticket(d_doubts.count); ticket < doubt_list::capacity)
+            d_doubts.indices[ticket] = index;
+        else
+            rescore(d_seeds[index]);
+    }
+
+    CUBAND_ONE_COPY CUBAND_SHARED void rescore(seed& one) const
+    {
+        one.score = passing(one, cell_sum(one, 0, 1));
+    }
+
+    /// What a mask covers counts as noise at least.
+    CUBAND_SHARED float cell_sum(seed one, int lane, int lanes) const
+    {
+        float total = 0;
+        d_view.each_cell<1>(patch_of(one), lane, lanes, [&](float ratio, float bar) {
+            total += bar == 0 ? ratio : most(ratio * reciprocal_of_power(bar), 1.F);
+        });
+        return total;
+    }
+
+    CUBAND_SHARED static float reciprocal_of_power(float of_two)
+    {
+        return same_bits<float>((254U << 23) - same_bits<std::uint32_t>(of_two));
+    }
+
+    CUBAND_SHARED float passing(const seed& one, float total) const
+    {
+        const float score = total / seed_cells;
+        const float threshold = d_thresholds.of_shape[one.shape()] * d_view.model.doubt;
+        return score > threshold ? score : 0;
+    }
+
+    const scene& d_view;
+    seed* d_seeds;
+    int d_end; // of this lane's share
+    const seed_thresholds& d_thresholds;
+    doubt_list& d_doubts;
+};
+
+} // namespace gr::cuband::search
