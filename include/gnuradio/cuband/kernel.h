@@ -160,8 +160,10 @@ __global__ void __launch_bounds__(block_threads)
         kernel(team<32>{}, int(index));
 }
 
+// A large team has a multiprocessor's registers to itself; 0 leaves it to the compiler.
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::lanes) each_block(CUBAND_ARGUMENT Kernel kernel)
+__global__ void __launch_bounds__(Kernel::lanes, Kernel::lanes >= 512 ? 1 : 0)
+    each_block(CUBAND_ARGUMENT Kernel kernel)
 {
     __shared__ typename Kernel::scratch scratch;
     kernel(team<Kernel::lanes>{}, scratch, int(blockIdx.x));

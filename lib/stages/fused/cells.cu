@@ -13,7 +13,8 @@ template <int Size>
 struct cell_job : job<cell_work, block_fft<Size>, 64> {
     using fft = block_fft<Size>;
     static constexpr int chunk_frames = chunk_samples / Size;
-    static constexpr bool measures_dc = Size == size_of(dc_scale);
+    static constexpr int scale = scale_for_duration(Size);
+    static constexpr bool measures_dc = scale == dc_scale;
 
     static int blocks(const cell_work& work)
     {
@@ -61,8 +62,10 @@ struct cell_job : job<cell_work, block_fft<Size>, 64> {
         __syncthreads();
 
         const float unit = varies[threadIdx.y] != 0 ? taper_unit(Size) : 0;
-        cell* to = here.cells[work.scale] + frame % chunk_frames * Size;
-        mine.each([&](int bin, cf32 value) { to[bin] = to_cell(power(value) * unit); });
+        mine.each([&](int bin, cf32 value) {
+            here.cells[scale][place_of(scale, frame % chunk_frames, bin)] =
+                to_cell(power(value) * unit);
+        });
         if (!measures_dc || frame >= work.frames)
             return;
         near_dc& kept = work.kept[frame];

@@ -11,6 +11,7 @@ namespace gr::cuband::search
 struct finder_workspace {
     window_mask mask;
     known_signal known[max_sightings];
+    int doubtful[max_seeds];
 };
 
 namespace
@@ -178,7 +179,7 @@ struct finder_kernel {
     struct scratch {
         noise_model model;
         cell_total profiles[2 * profile_length];
-        doubt_list doubts;
+        int doubts;
     };
 
     const chunk* chunks;
@@ -198,7 +199,8 @@ struct finder_kernel {
         all.sync();
         const scene view{ all, chunks + window, shared.model, workspaces[window].mask,
                           real_samples };
-        seed_pool seeds(view, lists[window], thresholds, shared.doubts);
+        seed_pool seeds(view, lists[window], thresholds,
+                        { shared.doubts, workspaces[window].doubtful });
         window_search(view, seeds, workspaces[window].known, shared.profiles)
             .run(reports[window]);
         if (all.lane() == 0)

@@ -19,11 +19,29 @@ CUBAND_SHARED constexpr int size_bits(int scale) { return 6 + 4 * scale; }
 /// Both the bins of a frame and its length in samples.
 CUBAND_SHARED constexpr int size_of(int scale) { return 1 << size_bits(scale); }
 
+/// The scale that resolves the spectrum of something this long best.
+CUBAND_SHARED constexpr int scale_for_duration(int samples)
+{
+    int scale = finest;
+    while (scale > 0 && size_of(scale) > samples)
+        --scale;
+    return scale;
+}
+
 /// The stream is cut into chunks. Each two neighbours are searched together as a window,
 /// which reports the signals that reach into its middle half.
 constexpr int chunk_bits = 18;
 constexpr int chunk_samples = 1 << chunk_bits;
 constexpr int window_samples = 2 * chunk_samples;
+
+/// Where a cell is kept, among those of its scale. They go frame by frame, but at the
+/// coarsest scale in blocks of 8 frames by 8 bins: else a long, narrow signal would touch
+/// every cache line.
+CUBAND_SHARED constexpr unsigned place_of(int scale, unsigned frame, unsigned bin)
+{
+    return scale == 0 ? (frame / 8 * 8 + bin / 8) * 64 + frame % 8 * 8 + bin % 8
+                      : (frame << size_bits(scale)) + bin;
+}
 
 /// The noise floor is the product of a level for each band and a gain for each slab.
 constexpr int bands = 256;
@@ -141,8 +159,8 @@ struct floor_shape {
 
 /// Cells are scaled so that white noise gives its power per sample.
 struct alignas(16) chunk {
-    cell cells[scales][chunk_samples];             // frame by frame
-    float tiles[scales][tile_shapes][chunk_tiles]; // likewise
+    cell cells[scales][chunk_samples];
+    float tiles[scales][tile_shapes][chunk_tiles]; // row by row
     float levels[chunk_slabs][bands];              // negative if partly silent
     cf32 dc_offset;
     // Of the window that ends with this chunk: by itself, and with earlier ones in mind.

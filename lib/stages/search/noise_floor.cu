@@ -330,7 +330,7 @@ struct measure_kernel {
     CUBAND_SHARED static bool near_silence(const window& here, int frame, int bin)
     {
         for (int near = frame - 1; near <= frame + 2; ++near) {
-            const int place = near * size_of(0) + bin;
+            const unsigned place = place_of(0, near, bin);
             if (here.first[place >> chunk_bits].cells[0][place % chunk_samples] == 0)
                 return true;
         }

@@ -101,15 +101,6 @@ CUBAND_SHARED inline range frames_touching(int scale, int start, int end)
     return { start >> size_bits(scale), ((end - 1) >> size_bits(scale)) + 1 };
 }
 
-/// The scale that resolves the spectrum of something this long best.
-CUBAND_SHARED inline int scale_for_duration(int samples)
-{
-    int scale = finest;
-    while (scale > 0 && size_of(scale) > samples)
-        --scale;
-    return scale;
-}
-
 /// How far a signal lifts the cells of a scale, which dilute what they do not resolve.
 CUBAND_SHARED inline float level_at(const sighting& box, int scale)
 {

@@ -66,8 +66,8 @@ struct scene {
     template <int Width>
     CUBAND_SHARED packed<mask_level, Width>& mask_at(int scale, int frame, int bin) const
     {
-        return *reinterpret_cast<packed<mask_level, Width>*>(
-            mask.levels[scale] + unsigned((frame << size_bits(scale)) + bin));
+        return *reinterpret_cast<packed<mask_level, Width>*>(mask.levels[scale] +
+                                                             place_of(scale, frame, bin));
     }
 
     /// `visit(ratio, bar)` for one lane's share of \p area. The bar is what the ratio
@@ -117,12 +117,12 @@ struct scene {
                               divide_up(whole.count(), group) };
         all.sync();
         for (int i = all.lane(); i < result.count; i += all.lanes()) {
-            const range part = result.cells_of(i, i).within(whole);
-            storage[i] =
-                along == axis::time
-                    ? share_of<wide_column>({ area.scale, part, area.bins }, 0, 1,
-                                            lowest_bar)
-                    : share_of<1>({ area.scale, area.frames, part }, 0, 1, lowest_bar);
+            patch part = area;
+            (along == axis::time ? part.frames : part.bins) =
+                result.cells_of(i, i).within(whole);
+            storage[i] = part.bins.count() > 1
+                             ? share_of<wide_column>(part, 0, 1, lowest_bar)
+                             : share_of<1>(part, 0, 1, lowest_bar);
         }
         all.sync();
         return result;
@@ -132,7 +132,7 @@ private:
     template <int Width>
     CUBAND_SHARED packed<cell, Width> cells_at(int scale, int frame, int bin) const
     {
-        const unsigned place = (frame << size_bits(scale)) + bin;
+        const unsigned place = place_of(scale, frame, bin);
         return *reinterpret_cast<const packed<cell, Width>*>(
             chunks[place / chunk_samples].cells[scale] + place % chunk_samples);
     }

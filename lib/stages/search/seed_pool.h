@@ -13,9 +13,8 @@ enum class fate { untouched, doubtful, explained };
 
 /// Doubtful seeds are few and cost much, so they are shared out anew among the lanes.
 struct doubt_list {
-    static constexpr int capacity = 4096;
-    int count;
-    int indices[capacity];
+    int& count; ///< in the team's scratch
+    int* indices;
 };
 
 /// Each lane keeps the seeds whose indices are its own number and multiples of the team's
@@ -24,7 +23,7 @@ class seed_pool
 {
 public:
     CUBAND_SHARED seed_pool(const scene& view, seed_list& list,
-                            const seed_thresholds& thresholds, doubt_list& doubts)
+                            const seed_thresholds& thresholds, doubt_list doubts)
         : d_view(view),
           d_seeds(list.seeds),
           d_end(list.count),
@@ -87,14 +86,15 @@ public:
                 if (kept != n)
                     d_seeds[own(kept)] = one;
                 if (what == fate::doubtful)
-                    doubt(own(kept));
+                    d_doubts.indices[take_ticket(d_doubts.count)] = own(kept);
                 ++kept;
             });
         d_end = own(kept);
         all.sync();
-        const int listed = least(d_doubts.count, doubt_list::capacity);
-        for (int i = all.lane(); i < listed; i += all.lanes())
-            rescore(d_seeds[d_doubts.indices[i]]);
+        for (int i = all.lane(); i < d_doubts.count; i += all.lanes()) {
+            seed& one = d_seeds[d_doubts.indices[i]];
+            one.score = passing(one, cell_sum(one, 0, 1));
+        }
         all.sync();
     }
 
@@ -126,26 +126,16 @@ private:
             one.score > 0 ? seed{ one.place, one.score + bonus } : seed{});
     }
 
-    CUBAND_SHARED void doubt(int index) const
-    {
-        if (const int ticket = take_ticket(d_doubts.count); ticket < doubt_list::capacity)
-            d_doubts.indices[ticket] = index;
-        else
-            rescore(d_seeds[index]);
-    }
-
-    CUBAND_ONE_COPY CUBAND_SHARED void rescore(seed& one) const
-    {
-        one.score = passing(one, cell_sum(one, 0, 1));
-    }
-
     /// What a mask covers counts as noise at least.
-    CUBAND_SHARED float cell_sum(seed one, int lane, int lanes) const
+    CUBAND_ONE_COPY CUBAND_SHARED float cell_sum(seed one, int lane, int lanes) const
     {
         float total = 0;
-        d_view.each_cell<1>(patch_of(one), lane, lanes, [&](float ratio, float bar) {
-            total += bar == 0 ? ratio : most(ratio * reciprocal_of_power(bar), 1.F);
-        });
+        d_view.each_cell<wide_column>(
+            patch_of(one), lane, lanes, [&](float ratio, float bar) {
+                total += bar == 0 || ratio == 0
+                             ? ratio
+                             : most(ratio * reciprocal_of_power(bar), 1.F);
+            });
         return total;
     }
 
@@ -165,7 +155,7 @@ private:
     seed* d_seeds;
     int d_end; // of this lane's share
     const seed_thresholds& d_thresholds;
-    doubt_list& d_doubts;
+    doubt_list d_doubts;
 };
 
 } // namespace gr::cuband::search

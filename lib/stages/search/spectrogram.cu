@@ -66,7 +66,7 @@ struct mend_kernel {
         const int bin = index - near_dc::reach;
         const cf32 value = kept[frame].tapered[index] -
                            here.dc_offset * (float(size) * taper_term(abs(bin)));
-        here.cells[dc_scale][frame % chunk_frames * size + size / 2 + bin] =
+        here.cells[dc_scale][place_of(dc_scale, frame % chunk_frames, size / 2 + bin)] =
             to_cell(power(value) * taper_unit(size) * kept[frame].varying.re);
     }
 };
@@ -104,8 +104,8 @@ struct tile_kernel {
 #endif
         for (int step = 0; step < 16; ++step) {
             const int frame = first_frame + step;
-            auto* place = reinterpret_cast<packed<cell, 8>*>(here.cells[scale] +
-                                                             frame * size + first_bin);
+            auto* place = reinterpret_cast<packed<cell, 8>*>(
+                here.cells[scale] + place_of(scale, frame, first_bin));
             packed<cell, 8> cells;
             if constexpr (MakesCells) {
                 const bool exists = frames_before + frame < frames;
@@ -200,7 +200,7 @@ struct level_kernel {
         CUBAND_UNROLL
         for (int i = 0; i < 16; ++i) {
             const auto cells = *reinterpret_cast<const packed<cell, 4>*>(
-                here.cells[scale] + (slab * 16 + i) * size_of(scale) + band * 4);
+                here.cells[scale] + place_of(scale, slab * 16 + i, band * 4));
             frames[i] = power_of(cells.at[0]) + power_of(cells.at[1]) +
                         power_of(cells.at[2]) + power_of(cells.at[3]);
             exponents += same_bits<std::uint32_t>(frames[i]) >> 4;
