@@ -32,6 +32,7 @@ double link_rate(const std::string& device_name, bool duplex)
     using std::chrono::steady_clock;
     constexpr std::size_t bytes = 16 << 20;
     constexpr int copies = 32;
+    const auto callers_gpu = keep_current_gpu(device_name);
     const auto device = device::open(device_name);
     const auto host = device->allocate_pinned<char>(2 * bytes);
     const auto memory = device->allocate<char>(2 * bytes);
