@@ -57,14 +57,14 @@ void multiply(call& here, const table& vectors, const table& matrix, const table
 
 void matmul(const view& a, const view& b, const destination& out, const options& how)
 {
-    const std::string shapes = to_string(a.shape) + " and " + to_string(b.shape);
+    const auto refuse_shapes = [&](const char* rule) {
+        throw std::invalid_argument("matmul: the shapes are " + to_string(a.shape) +
+                                    " and " + to_string(b.shape) + "; " + rule);
+    };
     if (a.shape.empty() || b.shape.empty() || b.shape.size() > 2)
-        throw std::invalid_argument("matmul: the shapes are " + shapes +
-                                    "; a must have an axis or more, and b one or two");
+        refuse_shapes("a must have an axis or more, and b one or two");
     if (a.shape.back() != b.shape.front())
-        throw std::invalid_argument(
-            "matmul: the shapes are " + shapes +
-            "; the last axis of a must be as long as the first of b");
+        refuse_shapes("the last axis of a must be as long as the first of b");
     extents shape(a.shape.begin(), a.shape.end() - 1);
     shape.insert(shape.end(), b.shape.begin() + 1, b.shape.end());
 

@@ -74,6 +74,20 @@ table table::with_columns(std::int64_t first, std::int64_t count) const
     return part;
 }
 
+std::optional<matrix_order> slice::dense_order() const
+{
+    if (first_row != 0 || first_column != 0 || rows != of.rows || columns != of.columns)
+        return {};
+    if (of.is_stream_of({ dense_type, std::size_t(columns) }))
+        return matrix_order::by_rows;
+    table turned = of;
+    std::swap(turned.rows, turned.columns);
+    std::swap(turned.stride[0], turned.column_stride);
+    if (of.axes == 1 && turned.is_stream_of({ dense_type, std::size_t(rows) }))
+        return matrix_order::by_columns;
+    return {};
+}
+
 slice slice::flattened() const
 {
     const bool even =

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gnuradio/cuband/array.h>
+#include <gnuradio/cuband/device.h>
 
 namespace gr::cuband::array
 {
@@ -52,6 +53,8 @@ struct slice {
     std::size_t dense_offset = 0; ///< in bytes, of a part within the whole
 
     std::size_t dense_bytes() const { return rows * columns * sample_bytes(dense_type); }
+    /// Its order, if it is the whole table and that is a dense matrix as it lies.
+    std::optional<matrix_order> dense_order() const;
     /// The same values as a single row, if they are evenly spaced.
     slice flattened() const;
     /// Parts of at most so many dense bytes, in order.

@@ -174,6 +174,19 @@ void workshop::evict_beyond(std::size_t stations, std::size_t bytes)
     }
 }
 
+void workshop::give_weights(stage_runner& runner, const slice& weights)
+{
+    const auto order =
+        d_courier.reaches(weights.of) ? weights.dense_order() : std::nullopt;
+    each_lane(runner, [&](stage_runner& lane) {
+        auto& weighted = static_cast<weighted_runner&>(lane);
+        if (order && weighted.borrow_weights(weights.of.data, *order))
+            return;
+        d_courier.carry(work(), weights, weighted.weights(), motion::fetch);
+        weighted.take_weights(work());
+    });
+}
+
 void workshop::run(const pass& job)
 {
     const station& at = d_stations.front();
@@ -181,11 +194,7 @@ void workshop::run(const pass& job)
     const stage_geometry& shape = at.what->shape;
     const auto history = std::int64_t(shape.history);
     if (job.weights)
-        each_lane(*at.runner, [&](stage_runner& lane) {
-            auto& weighted = static_cast<weighted_runner&>(lane);
-            d_courier.carry(work(), *job.weights, weighted.weights(), motion::fetch);
-            weighted.take_weights(work());
-        });
+        give_weights(*at.runner, *job.weights);
     if (shape.has_side_results) {
         work().finish();
         at.runner->reset(work());

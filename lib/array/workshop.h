@@ -70,6 +70,7 @@ private:
     sizes sizes_for(const recipe& what, const pass& job) const;
     void build(const std::shared_ptr<const recipe>& what, const sizes& wanted);
     void evict_beyond(std::size_t stations, std::size_t bytes);
+    void give_weights(stage_runner& runner, const slice& weights);
 
     std::unique_ptr<device> d_device;
     std::unique_ptr<event> d_ended; // the last call in a caller's stream

@@ -32,13 +32,23 @@ public:
             for (std::size_t item = 0; item < count; ++item)
                 for (std::size_t row = 0; row < d_rows; ++row)
                     static_cast<Value*>(to)[item * d_rows + row] =
-                        host_dot(static_cast<const Value*>(from) + item * d_columns,
-                                 static_cast<const Value*>(matrix) + row * d_columns,
-                                 int(d_columns));
+                        dot(static_cast<const Value*>(from) + item * d_columns,
+                            static_cast<const Value*>(matrix) + row * d_columns,
+                            int(d_columns));
         });
     }
 
 private:
+    static Value dot(const Value* a, const Value* b, int count)
+    {
+        if (count > 8) // below that, the call into VOLK takes longer than the sum
+            return host_dot(a, b, count);
+        Value total{};
+        for (int i = 0; i < count; ++i)
+            total += a[i] * b[i];
+        return total;
+    }
+
     std::size_t d_rows;
     std::size_t d_columns;
 };

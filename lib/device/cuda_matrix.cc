@@ -50,20 +50,29 @@ public:
         d_handle.reset(handle, destroy);
     }
 
-    // To cuBLAS, which stores columns, the matrix is transposed and each vector a column.
+    bool set_order(matrix_order order) override
+    {
+        d_order = order;
+        return true;
+    }
+
+    // To cuBLAS, which stores columns, each vector is a column.
     void run(queue& on, const void* matrix, const void* from, void* to,
              std::size_t count) override
     {
         on.launch([&](void* stream) {
             const auto one = converted<Value>(1.F);
             const Value zero{};
+            const bool by_rows = d_order == matrix_order::by_rows;
             check(d_set_stream(d_handle.get(), static_cast<cudaStream_t>(stream)),
                   "choosing a stream");
             check(d_set_workspace(d_handle.get(), d_work.data(), d_work.size()),
                   "setting a work area");
-            check(d_multiply(d_handle.get(), CUBLAS_OP_T, CUBLAS_OP_N, d_rows, int(count),
-                             d_columns, &one, static_cast<const Value*>(matrix),
-                             d_columns, static_cast<const Value*>(from), d_columns, &zero,
+            check(d_multiply(d_handle.get(), by_rows ? CUBLAS_OP_T : CUBLAS_OP_N,
+                             CUBLAS_OP_N, d_rows, int(count), d_columns, &one,
+                             static_cast<const Value*>(matrix),
+                             by_rows ? d_columns : d_rows,
+                             static_cast<const Value*>(from), d_columns, &zero,
                              static_cast<Value*>(to), d_rows),
                   "multiplying");
         });
@@ -77,6 +86,7 @@ private:
 
     int d_rows;
     int d_columns;
+    matrix_order d_order = matrix_order::by_rows;
     buffer<std::byte> d_work;
     std::shared_ptr<cublasContext> d_handle;
     decltype(cublasSetStream_v2)* d_set_stream =

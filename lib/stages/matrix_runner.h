@@ -14,14 +14,19 @@ public:
 
     static stage_geometry geometry(const stream_format& input, std::size_t rows);
 
-    void* weights() override { return d_matrix.data(); }
+    void* weights() override { return d_own.data(); }
+    void take_weights(queue& on) override;
+    bool borrow_weights(const void* dense, matrix_order order) override;
     void process(const batch& work) override;
 
 private:
     stream_format d_input;
     std::size_t d_rows;
-    buffer<std::byte> d_matrix;
-    std::unique_ptr<matrix_plan> d_plan; // null for a small matrix
+    buffer<std::byte> d_own;
+    const void* d_matrix;
+    matrix_order d_order = matrix_order::by_rows;
+    std::size_t d_brief_products;        // up to here a batch does without the plan
+    std::unique_ptr<matrix_plan> d_plan; // null for a small matrix on a GPU
 };
 
 } // namespace gr::cuband

@@ -13,8 +13,13 @@ public:
     /// Device memory to be filled, row by row, before take_weights().
     virtual void* weights() = 0;
     virtual void take_weights(queue& /*on*/) {}
+    /// Instead of both: reads the caller's device memory from now on, if it can.
+    virtual bool borrow_weights(const void* /*dense*/, matrix_order /*order*/)
+    {
+        return false;
+    }
 
-    /// Does both from host memory, and returns when they are done.
+    /// Fills and takes them from host memory, and returns when that is done.
     template <class T>
     void write_weights(device& on, const std::vector<T>& values)
     {

@@ -103,12 +103,17 @@ struct CUBAND_API fft_kind {
     }
 };
 
+/// Which values of a matrix follow each other in memory.
+enum class matrix_order { by_rows, by_columns };
+
 /// Multiplies vectors by a matrix of one shape and type.
 class CUBAND_API matrix_plan
 {
 public:
     virtual ~matrix_plan() = default;
-    /// \p matrix is stored row by row, and the \p count vectors one after another.
+    /// How run() finds its matrix stored; by rows at first. False if it cannot read that.
+    virtual bool set_order(matrix_order order) { return order == matrix_order::by_rows; }
+    /// The \p count vectors are stored one after another.
     virtual void run(queue& on, const void* matrix, const void* from, void* to,
                      std::size_t count) = 0;
 };

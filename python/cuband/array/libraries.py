@@ -5,18 +5,20 @@ from __future__ import annotations
 
 import sys
 import warnings
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 DTYPES = {"f32": "float32", "f64": "float64", "cf32": "complex64", "cf64": "complex128"}
 SINGLE = {"float64": "float32", "complex128": "complex64"}
+NUMBERS = (int, float, np.integer, np.floating)
 
 
 def whole(name: str, value: Any) -> int:
     """Also takes 1e9."""
-    if isinstance(value, int | float | np.integer | np.floating) and value % 1 == 0:
+    if isinstance(value, NUMBERS) and value % 1 == 0:
         return int(value)
     raise ValueError(f"{name} is {value!r}; it must be a whole number")
 
@@ -70,8 +72,8 @@ class NumPy:
 
 
 class CuPy(NumPy):
-    def __init__(self, cupy: Any, example: Any) -> None:
-        self.module, self.device, self.gpu = cupy, example.device, example.device.id
+    def __init__(self, cupy: Any, gpu: int) -> None:
+        self.module, self.gpu = cupy, gpu
 
     def adopt(self, values: Any) -> Any:
         ours = isinstance(values, self.module.ndarray)
@@ -80,15 +82,15 @@ class CuPy(NumPy):
     def convert(self, values: Any, dtype: str) -> Any:
         if name_of(values.dtype) == dtype:
             return values
-        with self.device:
+        with self.module.cuda.Device(self.gpu):
             return values.astype(dtype)
 
     def export(self, values: Any) -> Any:
         return values.__dlpack__(stream=-1)  # the engine itself follows our stream
 
     def empty(self, shape: list[int], dtype: str) -> Any:
-        with self.device:
-            return self.module.empty(shape, dtype)
+        with self.module.cuda.Device(self.gpu):
+            return self.module.ndarray(shape, dtype)
 
     def writable(self, values: Any) -> bool:
         return isinstance(values, self.module.ndarray)
@@ -98,9 +100,9 @@ class CuPy(NumPy):
 
 
 class PyTorch(NumPy):
-    def __init__(self, torch: Any, example: Any) -> None:
-        self.module, self.device = torch, example.device
-        self.gpu = example.device.index if example.is_cuda else -1
+    def __init__(self, torch: Any, device: Any) -> None:
+        self.module, self.device = torch, device
+        self.gpu = device.index if device.type == "cuda" else -1
 
     def adopt(self, values: Any) -> Any:
         if not isinstance(values, self.module.Tensor):
@@ -134,20 +136,33 @@ class PyTorch(NumPy):
 NUMPY = NumPy()
 
 
+@cache
+def finder_for(kind: type) -> Callable[[Any], NumPy]:
+    """Small calls on a GPU take as long as their Python, so little is left for each."""
+    if (cupy := sys.modules.get("cupy")) and issubclass(kind, cupy.ndarray):
+        on_gpu = cache(partial(CuPy, cupy))
+        return lambda values: on_gpu(values.device.id)
+    if (torch := sys.modules.get("torch")) and issubclass(kind, torch.Tensor):
+        on_device = cache(partial(PyTorch, torch))
+        return lambda values: on_device(values.device)
+    return lambda _: NUMPY
+
+
 def library_of(values: Any) -> NumPy:
-    if (cupy := sys.modules.get("cupy")) and isinstance(values, cupy.ndarray):
-        return CuPy(cupy, values)
-    if (torch := sys.modules.get("torch")) and isinstance(values, torch.Tensor):
-        return PyTorch(torch, values)
-    return NUMPY
+    kind: type = type(values)
+    return finder_for(kind)(values)
 
 
 class Call:
     """One call's options and arrays. The first on a GPU, or else the first, leads."""
 
     def __init__(self, out: Any, device: str, max_memory: int, *operands: Any) -> None:
-        libraries = [library_of(each) for each in (*operands, out)]
-        self.leader = next((each for each in libraries if each.gpu >= 0), libraries[0])
+        for each in (*operands, out):
+            self.leader = library_of(each)
+            if self.leader.gpu >= 0:
+                break
+        else:
+            self.leader = library_of(operands[0])
         if not isinstance(device, str):
             raise TypeError(f"device is {device!r}; it must be a string such as 'cuda:0'")
         follows = device in ("auto", "cuda") and self.leader.gpu >= 0

@@ -73,6 +73,15 @@ class gpu_arrays(unittest.TestCase):
         self.check(array.fft(cupy.arange(8)), np.fft.fft(np.arange(8)))
         self.assertEqual(array.fft(cupy.zeros((0, 4))).shape, (0, 4))
 
+    def test_matrices_in_any_layout(self):
+        layouts = (cupy.asarray, cupy.asfortranarray, lambda b: b.repeat(2, 1)[:, ::2])
+        for items, depth, rows in ((999, 5, 3), (999, 37, 23), (70_000, 37, 23), (3, 90, 70)):
+            for dtype in (np.complex64, np.complex128):
+                a, b = noise(items, depth, dtype=dtype), noise(depth, rows, dtype=dtype)
+                for layout in (*layouts, cupy.asnumpy):
+                    got = array.matmul(cupy.asarray(a), layout(cupy.asarray(b)))
+                    self.check(got, a @ b)
+
     def test_out_may_be_the_input(self):
         x = noise(3000, 512)
         for to_gpu in TO_GPU:

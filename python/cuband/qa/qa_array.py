@@ -267,6 +267,15 @@ class qa_array(harness.TestCase):
                     )  # a sum that does not cancel
                 self.check(array.matmul(x, y), exact(x) @ exact(y), np.result_type(a, b))
 
+    def test_matmul_around_the_edges_of_its_tiles(self):
+        sides = (1, 3, 16, 17, 61, 64, 65)
+        for rows, depth in itertools.product(sides, sides):
+            dtype, order = self.rng.choice(TYPES), self.rng.choice(["C", "F"])
+            x = self.draw((self.rng.choice([66, 1025, 9000]), depth), dtype)
+            y = np.asarray(self.draw((depth, rows), dtype), order=order)
+            with self.subTest(left=x.shape, rows=rows, dtype=dtype, order=order):
+                self.check(array.matmul(x, y), exact(x) @ exact(y), dtype)
+
     def test_max_memory_changes_nothing(self):
         x, limit = self.draw(1_200_000), 1 << 20
         array.clear_cache()
