@@ -24,6 +24,27 @@ std::size_t chunks_to_flush(std::size_t samples)
     return divide_up<std::size_t>(samples + chunk_samples / 2, chunk_samples);
 }
 
+/// What a batch needs from its spectrograms on. A team for each window leaves much of a
+/// GPU idle, so two take turns: each overlaps the other, and the next batch's FFTs.
+struct lane {
+    lane(device& on, std::size_t max_windows, bool real_samples)
+        : chunks(on.allocate<chunk>(1 + max_windows)),
+          models(on.allocate<noise_model>(max_windows)),
+          signals(on, max_windows, real_samples),
+          carried_over(on.make_event()),
+          floor_known(on.make_event()),
+          searched(on.make_event())
+    {
+    }
+
+    buffer<chunk> chunks; // the first is the last of the batch before
+    buffer<noise_model> models;
+    finder signals;
+    std::unique_ptr<event> carried_over;
+    std::unique_ptr<event> floor_known;
+    std::unique_ptr<event> searched;
+};
+
 class runner : public stage_runner
 {
 public:
@@ -32,9 +53,8 @@ public:
         : d_reporter(std::move(host)),
           d_real_samples(real_samples),
           d_max_windows(chunks_to_flush(site.max_inputs + chunk_samples - 1)),
-          d_chunks(site.device.allocate<chunk>(2 * (1 + d_max_windows))),
-          d_models(site.device.allocate<noise_model>(d_max_windows)),
-          d_finder(site.device, d_max_windows, real_samples),
+          d_lanes{ lane(site.device, d_max_windows, real_samples),
+                   lane(site.device, d_max_windows, real_samples) },
           d_extractor(site, reporter::depth + 2 * std::size_t(chunk_samples)),
           d_spectrogram(site.device,
                         divide_up<std::size_t>(site.max_inputs, chunk_samples) + 1),
@@ -43,8 +63,7 @@ public:
               site.device.allocate_pinned<window_report>(site.slots * d_max_windows)),
           d_in_flight(site.slots),
           d_transformed(site.device.make_event()),
-          d_set_free{ site.device.make_event(), site.device.make_event() },
-          d_side(site.device.make_queue())
+          d_sides{ site.device.make_queue(), site.device.make_queue() }
     {
         for (auto& each : d_in_flight)
             each.reported = site.device.make_event();
@@ -52,10 +71,12 @@ public:
 
     void reset(queue& on) override
     {
-        d_finder.reset(*d_side);
+        for (std::size_t turn = 0; turn < d_lanes.size(); ++turn) {
+            d_lanes.at(turn).signals.reset(*d_sides.at(turn));
+            d_sides.at(turn)->finish();
+        }
         d_display->reset(on);
         begin_segment(0);
-        d_side->finish();
         const std::lock_guard lock(d_reporter->mutex);
         d_reporter->restart();
     }
@@ -87,14 +108,13 @@ public:
                            windows);
         if (flushes)
             begin_segment(end);
-        d_side->record(*entry.reported);
+        d_sides.at(d_turn)->record(*entry.reported);
     }
 
     std::size_t collect(std::size_t slot) override
     {
         const searched& done = d_in_flight[slot];
-        while (!done.reported->done())
-            done.reported->wait_briefly();
+        done.reported->wait();
         std::unique_lock lock(d_reporter->mutex);
         std::size_t bytes = 0;
         for (std::size_t index = 0; index < done.windows; ++index) {
@@ -130,40 +150,45 @@ private:
         return d_reports.data() + slot * d_max_windows;
     }
 
-    chunk* current_set() const { return d_chunks.data() + d_set * (1 + d_max_windows); }
-
     void begin_segment(std::int64_t start)
     {
-        d_side->zero(current_set(), sizeof(chunk));
+        d_last_chunk = nullptr;
         d_segment_start = d_searched = start;
     }
 
-    // The first chunk of a set is the last of the batch before.
     void search_windows(const batch& work, std::size_t samples, std::size_t windows)
     {
-        chunk* chunks = current_set();
+        const lane& before = d_lanes.at(std::exchange(d_turn, 1 - d_turn));
+        lane& mine = d_lanes.at(d_turn);
+        chunk* chunks = mine.chunks.data();
         const cf32* first = static_cast<const cf32*>(work.input) +
                             (d_searched - std::int64_t(work.first_input));
-        work.queue.wait_for(*d_set_free.at(d_set));
+        work.queue.wait_for(*mine.searched);
+        work.queue.wait_for(*before.carried_over);
         d_spectrogram.compute(work.queue, first, samples, chunks + 1, windows);
         work.queue.record(*d_transformed);
 
-        d_side->wait_for(*d_transformed);
-        estimate_noise(*d_side, chunks, d_models.data(), windows, d_real_samples);
-        d_finder.find(*d_side, chunks, d_models.data(), d_thresholds,
-                      reports_of(work.slot), windows);
-        const std::size_t used = std::exchange(d_set, 1 - d_set);
-        d_side->copy(current_set(), chunks + windows, sizeof(chunk));
-        d_side->record(*d_set_free.at(used));
+        queue& side = *d_sides.at(d_turn);
+        side.wait_for(*before.floor_known);
+        if (d_last_chunk == nullptr)
+            side.zero(chunks, sizeof(chunk));
+        else
+            side.copy(chunks, d_last_chunk, sizeof(chunk));
+        side.record(*mine.carried_over);
+        side.wait_for(*d_transformed);
+        estimate_noise(side, chunks, mine.models.data(), windows, d_real_samples);
+        side.record(*mine.floor_known);
+        mine.signals.find(side, chunks, mine.models.data(), d_thresholds,
+                          reports_of(work.slot), windows);
+        side.record(*mine.searched);
+        d_last_chunk = chunks + windows;
         d_searched += std::int64_t(samples);
     }
 
     std::shared_ptr<reporter> d_reporter;
     bool d_real_samples;
     std::size_t d_max_windows;
-    buffer<chunk> d_chunks;
-    buffer<noise_model> d_models;
-    finder d_finder;
+    std::array<lane, 2> d_lanes;
     extractor d_extractor;
     spectrogram d_spectrogram;
     std::unique_ptr<stage_runner> d_display;
@@ -172,12 +197,11 @@ private:
     seed_thresholds d_thresholds{};
     std::int64_t d_segment_start = 0;
     std::int64_t d_searched = 0;
-    // A team for each window leaves most of a GPU idle, so that half of the work has a
-    // queue of its own and overlaps the next batch's FFTs. They use two sets of chunks.
-    std::size_t d_set = 0;
     std::unique_ptr<event> d_transformed;
-    std::array<std::unique_ptr<event>, 2> d_set_free;
-    std::unique_ptr<queue> d_side;
+    const chunk* d_last_chunk = nullptr; // of this segment
+    std::size_t d_turn = 0;
+    // One for each lane. They are last, so that they end before any memory goes.
+    std::array<std::unique_ptr<queue>, 2> d_sides;
 };
 
 basic_stage::sptr make_display(double sample_rate, const search_settings& settings)

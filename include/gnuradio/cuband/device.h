@@ -48,6 +48,12 @@ public:
     virtual bool done() = 0;
     /// Waits until done, but no longer than the device's idea of a moment.
     virtual void wait_briefly() = 0;
+
+    void wait()
+    {
+        while (!done())
+            wait_briefly();
+    }
 };
 
 /// Runs work in order, asynchronously. Any call may throw for earlier work's failure.

@@ -50,6 +50,15 @@ CUBAND_SHARED constexpr T divide_up(T value, T divisor)
     return (value + divisor - 1) / divisor;
 }
 
+/// The least power of two that is \p count or more.
+constexpr std::size_t power_of_two_from(std::size_t count)
+{
+    std::size_t power = 1;
+    while (power < count)
+        power *= 2;
+    return power;
+}
+
 /// Adds one to a counter that other threads add to as well, and returns its old value.
 CUBAND_SHARED inline int take_ticket(int& counter)
 {
@@ -81,6 +90,14 @@ struct team {
             __syncthreads();
     }
 
+    /// The \p value that one lane of a warp holds.
+    template <class T>
+    __device__ T of_lane(int lane, T value) const
+    {
+        static_assert(Lanes == 32);
+        return __shfl_sync(~0U, value, lane);
+    }
+
     template <class T, class Combine>
     __device__ T reduce(T value, Combine combine) const
     {
@@ -102,6 +119,13 @@ struct team {
     CUBAND_SHARED int lane() const { return 0; }
     CUBAND_SHARED static constexpr int lanes() { return 1; }
     CUBAND_SHARED void sync() const {}
+
+    /// The \p value that one lane of a warp holds.
+    template <class T>
+    CUBAND_SHARED T of_lane(int /*lane*/, T value) const
+    {
+        return value;
+    }
 
     template <class T, class Combine>
     CUBAND_SHARED T reduce(T value, Combine /*combine*/) const

@@ -30,6 +30,11 @@ CUBAND_SHARED inline float bar_of(std::uint32_t level)
     return level == 0 ? 0 : same_bits<float>((level + 127) << 23);
 }
 
+CUBAND_SHARED inline float inverse_bar_of(std::uint32_t level)
+{
+    return same_bits<float>((127 - level) << 23);
+}
+
 struct alignas(16) window_mask {
     mask_level levels[scales][window_samples];
 };
@@ -70,31 +75,11 @@ struct scene {
                                                              place_of(scale, frame, bin));
     }
 
-    /// `visit(ratio, bar)` for one lane's share of \p area. The bar is what the ratio
-    /// must pass to count. The ratio is 0 for silence, and for cells beside the area.
-    template <int Width, class Visit>
-    CUBAND_SHARED void each_cell(const patch& area, int lane, int lanes,
-                                 const Visit& visit) const
+    /// 0 for silence.
+    CUBAND_SHARED float ratio(int scale, int frame, int bin) const
     {
-        const int scale = area.scale;
-        area.each_column<Width>(lane, lanes, [&](const column& mine) {
-            float levels[Width];
-            CUBAND_UNROLL
-            for (int i = 0; i < Width; ++i)
-                levels[i] = area.bins.holds(mine.first_bin + i)
-                                ? model.at_bin(scale, mine.first_bin + i)
-                                : 0;
-            CUBAND_OVERLAP
-            for (int row = 0; row < mine.frames; ++row) {
-                const int frame = mine.frame(row);
-                const auto cells = cells_at<Width>(scale, frame, mine.first_bin);
-                const auto bars = mask_at<Width>(scale, frame, mine.first_bin);
-                const float gain = model.at_frame(scale, frame);
-                CUBAND_UNROLL
-                for (int i = 0; i < Width; ++i)
-                    visit(power_of(cells.at[i]) * levels[i] * gain, bar_of(bars.at[i]));
-            }
-        });
+        return power_of(cells_at<1>(scale, frame, bin).at[0]) * model.at_bin(scale, bin) *
+               model.at_frame(scale, frame);
     }
 
     /// A bar below \p lowest_bar is ignored: next to a strong signal, a faint footprint
@@ -120,7 +105,7 @@ struct scene {
             patch part = area;
             (along == axis::time ? part.frames : part.bins) =
                 result.cells_of(i, i).within(whole);
-            storage[i] = part.bins.count() > 1
+            storage[i] = part.bins.count() > 3
                              ? share_of<wide_column>(part, 0, 1, lowest_bar)
                              : share_of<1>(part, 0, 1, lowest_bar);
         }
@@ -142,12 +127,38 @@ private:
                                       float lowest_bar) const
     {
         cell_total total{};
-        each_cell<Width>(area, lane, lanes, [&](float ratio, float bar) {
-            const bool counts = ratio > (bar < lowest_bar ? 0 : bar);
-            total.ratios += counts ? ratio : 0;
-            total.count += counts ? 1.F : 0.F;
+        area.each_column<Width>(lane, lanes, [&](const column& mine) {
+            add_column<Width>(total, area, mine, lowest_bar);
         });
         return total;
+    }
+
+    template <int Width>
+    CUBAND_SHARED void add_column(cell_total& total, const patch& area,
+                                  const column& mine, float lowest_bar) const
+    {
+        const int scale = area.scale;
+        float levels[Width]; // 0 beside the area, which makes those cells silent
+        CUBAND_UNROLL
+        for (int i = 0; i < Width; ++i)
+            levels[i] = area.bins.holds(mine.first_bin + i)
+                            ? model.at_bin(scale, mine.first_bin + i)
+                            : 0;
+        CUBAND_OVERLAP
+        for (int row = 0; row < mine.frames; ++row) {
+            const int frame = mine.frame(row);
+            const auto cells = cells_at<Width>(scale, frame, mine.first_bin);
+            const auto marks = mask_at<Width>(scale, frame, mine.first_bin);
+            const float gain = model.at_frame(scale, frame);
+            CUBAND_UNROLL
+            for (int i = 0; i < Width; ++i) {
+                const float value = power_of(cells.at[i]) * levels[i] * gain;
+                const float bar = bar_of(marks.at[i]);
+                const bool counts = value > (bar < lowest_bar ? 0 : bar);
+                total.ratios += counts ? value : 0;
+                total.count += counts ? 1.F : 0.F;
+            }
+        }
     }
 };
 

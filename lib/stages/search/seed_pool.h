@@ -11,7 +11,7 @@ namespace gr::cuband::search
 /// What a new signal means for a seed.
 enum class fate { untouched, doubtful, explained };
 
-/// Doubtful seeds are few and cost much, so they are shared out anew among the lanes.
+/// Doubtful seeds are few and cost much, so they are shared out anew among the warps.
 struct doubt_list {
     int& count; ///< in the team's scratch
     int* indices;
@@ -58,12 +58,25 @@ public:
         return same_bits<seed>(best);
     }
 
-    /// The seed's score from its cells, or 0 if that is under the threshold. For all
-    /// lanes together.
+    /// The seed's score from its cells, or 0 if that is under the threshold. For the
+    /// lanes of a warp together.
     CUBAND_SHARED float score_of(const seed& one) const
     {
-        const finder_team all = d_view.all;
-        return passing(one, all.sum(cell_sum(one, all.lane(), all.lanes())));
+        const team<32> warp;
+        float total = 0;
+        CUBAND_UNROLL
+        for (int turn = 0; turn < seed_cells / warp.lanes(); ++turn) {
+            const int i = warp.lane() + turn * warp.lanes();
+            const int frame = one.frame() + (i >> (one.shape() + 1));
+            const int bin = one.bin() + (i & (one.bins() - 1));
+            const float ratio = d_view.ratio(one.scale(), frame, bin);
+            const mask_level level = d_view.mask_at<1>(one.scale(), frame, bin).at[0];
+            // What a mask covers counts as noise at least.
+            total += level == 0 ? ratio : most(ratio * inverse_bar_of(level), 1.F);
+        }
+        const float score = warp.sum(total) / seed_cells;
+        const float threshold = d_thresholds.of_shape[one.shape()] * d_view.model.doubt;
+        return score > threshold ? score : 0;
     }
 
     /// Drops the seeds that `fate_of(patch)` calls explained, and scores the doubtful
@@ -91,10 +104,7 @@ public:
             });
         d_end = own(kept);
         all.sync();
-        for (int i = all.lane(); i < d_doubts.count; i += all.lanes()) {
-            seed& one = d_seeds[d_doubts.indices[i]];
-            one.score = passing(one, cell_sum(one, 0, 1));
-        }
+        rescore_doubtful();
         all.sync();
     }
 
@@ -126,29 +136,24 @@ private:
             one.score > 0 ? seed{ one.place, one.score + bonus } : seed{});
     }
 
-    /// What a mask covers counts as noise at least.
-    CUBAND_ONE_COPY CUBAND_SHARED float cell_sum(seed one, int lane, int lanes) const
+    /// Each lane fetches a seed, and its warp scores them in turn.
+    CUBAND_ONE_COPY CUBAND_SHARED void rescore_doubtful() const
     {
-        float total = 0;
-        d_view.each_cell<wide_column>(
-            patch_of(one), lane, lanes, [&](float ratio, float bar) {
-                total += bar == 0 || ratio == 0
-                             ? ratio
-                             : most(ratio * reciprocal_of_power(bar), 1.F);
-            });
-        return total;
-    }
-
-    CUBAND_SHARED static float reciprocal_of_power(float of_two)
-    {
-        return same_bits<float>((254U << 23) - same_bits<std::uint32_t>(of_two));
-    }
-
-    CUBAND_SHARED float passing(const seed& one, float total) const
-    {
-        const float score = total / seed_cells;
-        const float threshold = d_thresholds.of_shape[one.shape()] * d_view.model.doubt;
-        return score > threshold ? score : 0;
+        const team<32> warp;
+        const int count = d_doubts.count;
+        for (int first = d_view.all.lane() - warp.lane(); first < count;
+             first += d_view.all.lanes()) {
+            seed& mine = d_seeds[d_doubts.indices[least(first + warp.lane(), count - 1)]];
+            const std::uint32_t place = mine.place;
+            float score = 0;
+            CUBAND_OVERLAP
+            for (int lane = 0; lane < warp.lanes(); ++lane) {
+                const float found = score_of({ warp.of_lane(lane, place), 0 });
+                score = lane == warp.lane() ? found : score;
+            }
+            if (first + warp.lane() < count)
+                mine.score = score;
+        }
     }
 
     const scene& d_view;

@@ -92,6 +92,8 @@ float track::likeness(const sighting& seen, std::int64_t window_start) const
     const auto [narrow, wide] =
         std::minmax({ blurred_width(seen), blurred_width(d_latest) });
     const float shared = shared_width(seen, d_latest);
+    if (shared < -wide && shared_width(seen, d_before) < 0)
+        return 0; // as most are, in a band full of stations
     const std::int64_t pause =
         std::max(window_start + seen.start - end, start - (window_start + seen.end));
     // Something far weaker that goes on for long is another signal.
