@@ -16,6 +16,7 @@ import numpy as np
 from cases import Case, Row
 from gnuradio import blocks, cuband, gr
 from gnuradio.cuband import scene
+from gnuradio.cuband.cli.soak import resident_bytes
 
 ITEM_BYTES = {"cf32": 8, "cs16": 4, "cs8": 2, "cu8": 2, "f32": 4, "s16": 2}
 Source = Callable[[int], Any]
@@ -133,18 +134,14 @@ def best_stock_rate(
     return max(map(rate, BUFFER_BYTES))
 
 
-def resident_mib() -> float:
-    pages = int(Path("/proc/self/statm").read_text().split()[1])
-    return pages * 4096 / 2**20
-
-
 def host_memory(case: Case, seconds: float) -> tuple[float, float]:
     """MiB beyond the device's context, and their growth. Needs a process of its own."""
     noise_bytes(case.input_format, case.stations)
     cuband.doctor.link_rate("auto", False)
-    before = resident_mib()
+    before = resident_bytes()
     with running(partial(free_source, case), case.row()):
         time.sleep(seconds)
-        settled = resident_mib()
+        settled = resident_bytes()
         time.sleep(2 * seconds)
-        return resident_mib() - before, resident_mib() - settled
+        after = resident_bytes()
+        return (after - before) / 2**20, (after - settled) / 2**20

@@ -61,7 +61,7 @@ void call::check_place(const view& values, const char* parameter)
 {
     if (values.gpu < 0)
         return;
-    if (const std::string here = d_shop->where().info().id; place_of(values) != here)
+    if (const std::string& here = d_shop->info().id; place_of(values) != here)
         refuse(d_function, parameter, "on " + place_of(values),
                "on the host or on " + here);
     d_follows_stream = true;

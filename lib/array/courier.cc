@@ -25,12 +25,6 @@ int copying_threads()
     return clamped(cores - cores / 4, 1, 12);
 }
 
-void wait_for(event& point)
-{
-    while (!point.done())
-        point.wait_briefly();
-}
-
 } // namespace
 
 courier::courier(device& on) : d_device(on), d_threads(copying_threads())
@@ -54,7 +48,7 @@ void courier::carry(queue& on, const slice& whole, void* dense, motion way)
     for (const slice& part : whole.flattened().split(slot_bytes)) {
         slot& mine = d_slots.at(d_next++ % d_slots.size());
         empty(mine);
-        wait_for(*mine.used);
+        mine.used->wait();
         if (mine.pinned.size() == 0)
             mine.pinned = d_device.allocate_pinned<std::byte>(slot_bytes);
         std::byte* there = static_cast<std::byte*>(dense) + part.dense_offset;
@@ -83,7 +77,7 @@ void courier::empty(slot& full)
     if (!full.undelivered)
         return;
     map_ahead(*full.undelivered);
-    wait_for(*full.used);
+    full.used->wait();
     move_on_host(*full.undelivered, full.pinned.data(), full.way);
     full.undelivered.reset();
 }

@@ -4,6 +4,8 @@
 #include "stages/weighted_runner.h"
 #include "stream/pipeline.h"
 
+#include <gnuradio/cuband/kernel.h>
+
 #include <algorithm>
 #include <iostream>
 #include <tuple>
@@ -27,18 +29,11 @@ constexpr std::size_t cpu_lane_batch = 1 << 16;
 /// The ends of a signal, which need zeros beside them. Also the least batch planned.
 constexpr std::size_t end_piece = 1 << 16;
 
-std::size_t power_of_two_from(std::size_t count)
-{
-    std::size_t power = 1;
-    while (power < count)
-        power *= 2;
-    return power;
-}
-
 } // namespace
 
 workshop::workshop(const std::string& device_name)
     : d_device(device::open(device_name)),
+      d_info(d_device->info()),
       d_ended(d_device->make_event()),
       d_queue(d_device->make_queue()),
       d_courier(*d_device)
@@ -97,7 +92,7 @@ workshop::sizes workshop::sizes_for(const recipe& what, const pass& job) const
     const bool crosses_link = job.input.gpu < 0 || (job.output && job.output->gpu < 0);
 
     const std::size_t ample =
-        std::min(longest_batch, d_device->info().memory_bytes / card_bytes_per_value);
+        std::min(longest_batch, d_info.memory_bytes / card_bytes_per_value);
     std::size_t values = reads && writes ? ample : copied_on_gpu;
     if (crosses_link)
         values = courier::piece_bytes / sample_bytes(what.input.type);
@@ -130,8 +125,7 @@ void workshop::prepare(const std::shared_ptr<const recipe>& what, const pass& jo
         d_stations.splice(d_stations.begin(), d_stations, kept);
     else
         build(what, wanted);
-    evict_beyond(kept_stations,
-                 limit != 0 ? limit : d_device->info().memory_bytes / kept_share);
+    evict_beyond(kept_stations, limit != 0 ? limit : d_info.memory_bytes / kept_share);
 }
 
 void workshop::build(const std::shared_ptr<const recipe>& what, const sizes& wanted)

@@ -31,6 +31,7 @@ public:
     ~workshop();
 
     device& where() const { return *d_device; }
+    const device_info& info() const { return d_info; }
     queue& work() const { return d_borrowed ? *d_borrowed : *d_queue; }
     courier& transport() { return d_courier; }
 
@@ -73,6 +74,7 @@ private:
     void give_weights(stage_runner& runner, const slice& weights);
 
     std::unique_ptr<device> d_device;
+    device_info d_info;
     std::unique_ptr<event> d_ended; // the last call in a caller's stream
     std::unique_ptr<queue> d_queue;
     std::unique_ptr<queue> d_borrowed;

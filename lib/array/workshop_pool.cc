@@ -36,8 +36,7 @@ pool& the_pool()
 void discard(idle_list& unwanted)
 {
     for (auto& [name, each] : unwanted) {
-        const auto gpu = keep_current_gpu(each->where().info().id);
-        each->where().activate();
+        const auto callers_gpu = visit(each->where());
         each.reset();
     }
 }

@@ -30,6 +30,8 @@ cuda_versions survey_versions();
 std::shared_ptr<void> keep_current_gpu();
 /// The same before the use of a device of this name; "cpu" leaves CUDA asleep.
 std::shared_ptr<void> keep_current_gpu(const std::string& name);
+/// Activates \p where until the result dies.
+std::shared_ptr<void> visit(const device& where);
 
 /// \p name, or what CUBAND_DEVICE makes of "auto".
 std::string wanted_device(const std::string& name);

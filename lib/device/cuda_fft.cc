@@ -3,6 +3,8 @@
 
 #include "device/cuda_status.h"
 
+#include <gnuradio/cuband/kernel.h>
+
 #include <cufftXt.h>
 
 #include <algorithm>
@@ -27,13 +29,7 @@ struct rung {
     cufftHandle handle = 0;
 };
 
-std::size_t power_of_two_below(std::size_t count)
-{
-    std::size_t power = 1;
-    while (power < count)
-        power *= 2;
-    return power / 2;
-}
+std::size_t power_of_two_below(std::size_t count) { return power_of_two_from(count) / 2; }
 
 cufftType cufft_type_of(const fft_kind& kind)
 {

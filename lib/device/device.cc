@@ -57,6 +57,13 @@ std::shared_ptr<void> keep_current_gpu(const std::string& name)
     return wanted_device(name) == "cpu" ? nullptr : keep_current_gpu();
 }
 
+std::shared_ptr<void> visit(const device& where)
+{
+    auto callers_gpu = where.is_gpu() ? keep_current_gpu() : nullptr;
+    where.activate();
+    return callers_gpu;
+}
+
 std::unique_ptr<device> device::open(const std::string& name)
 {
     const std::string wanted = wanted_device(name);

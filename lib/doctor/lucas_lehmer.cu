@@ -4,6 +4,7 @@
 // cyclic convolution wrap modulo 2^exponent - 1.
 #include <gnuradio/cuband/doctor.h>
 
+#include "device/backends.h"
 #include "device/refuse.h"
 
 #include <gnuradio/cuband/kernel.h>
@@ -22,10 +23,8 @@ constexpr double round_off_unit = 1 << 30;
 
 std::size_t size_for(std::uint64_t exponent)
 {
-    std::size_t size = 2 * group;
-    while (size * most_bits < exponent)
-        size *= 2;
-    return size;
+    return power_of_two_from(
+        most<std::size_t>(divide_up(exponent, most_bits), std::size_t(2) * group));
 }
 
 struct radix {
@@ -160,6 +159,7 @@ buffer<T> download(device& from, queue& on, const buffer<T>& values)
 lucas_lehmer::lucas_lehmer(std::int64_t exponent, const std::string& device_name)
     : d_exponent(checked_range("lucas_lehmer", "exponent", exponent, 89, 1 << 28)),
       d_size(size_for(d_exponent)),
+      d_callers_gpu(keep_current_gpu(device_name)),
       d_device(device::open(device_name)),
       d_words(d_device->allocate<double>(d_size + 2)),
       d_spare(d_device->allocate<double>(d_size + 2)),
@@ -172,11 +172,12 @@ lucas_lehmer::lucas_lehmer(std::int64_t exponent, const std::string& device_name
 {
     const double first = 4;
     d_device->write(d_words.data(), &first, sizeof first);
+    d_callers_gpu.reset();
 }
 
 void lucas_lehmer::advance(std::int64_t iterations)
 {
-    d_device->activate();
+    const auto callers_gpu = visit(*d_device);
     const radix base(d_exponent, d_size);
     for (std::int64_t i = 0; i < iterations; ++i) {
         d_forward->run(*d_queue, d_words.data(), d_spare.data(), 1);
@@ -195,7 +196,7 @@ void lucas_lehmer::advance(std::int64_t iterations)
 
 std::uint64_t lucas_lehmer::residue()
 {
-    d_device->activate();
+    const auto callers_gpu = visit(*d_device);
     const auto words = download(*d_device, *d_queue, d_words);
     const radix base(d_exponent, d_size);
     const auto bits_of = [&](std::size_t word) {
@@ -227,7 +228,7 @@ std::uint64_t lucas_lehmer::residue()
 
 double lucas_lehmer::round_off()
 {
-    d_device->activate();
+    const auto callers_gpu = visit(*d_device);
     return *download(*d_device, *d_queue, d_round_off).data() / round_off_unit;
 }
 

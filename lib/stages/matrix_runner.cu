@@ -27,8 +27,8 @@ bool is_small(std::size_t rows, const stream_format& input)
     return most(rows, input.width) <= 16;
 }
 
-/// Calling cuBLAS takes longer than so many products.
-constexpr std::size_t few_products = 1 << 24;
+/// On fewer values, the call into cuBLAS takes longer than its better kernels save.
+constexpr std::size_t few_values = 3 << 19;
 
 template <class Real>
 CUBAND_SHARED void add_product(Real& total, Real a, Real b)
@@ -123,8 +123,9 @@ matrix_runner::matrix_runner(const stage_site& site, std::size_t rows)
       d_rows(rows),
       d_own(site.device.allocate<std::byte>(rows * d_input.item_bytes())),
       d_matrix(d_own.data()),
-      d_brief_products(site.device.is_gpu() && fits_kernel(rows, d_input) ? few_products
-                                                                          : 0),
+      d_few_items(site.device.is_gpu() && fits_kernel(rows, d_input)
+                      ? few_values / most(rows, d_input.width)
+                      : 0),
       d_plan(site.device.is_gpu() && is_small(rows, d_input)
                  ? nullptr
                  : site.device.plan_matrix(rows, d_input.width, d_input.type))
@@ -155,8 +156,7 @@ bool matrix_runner::borrow_weights(const void* dense, matrix_order order)
 
 void matrix_runner::process(const batch& work)
 {
-    const bool is_brief = work.inputs * d_rows * d_input.width <= d_brief_products;
-    if (d_plan && !is_brief)
+    if (d_plan && work.inputs > d_few_items)
         return d_plan->run(work.queue, d_matrix, work.input, work.output, work.inputs);
     with_float_type(d_input.type, [&](auto value) {
         using type = decltype(value);

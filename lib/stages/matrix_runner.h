@@ -25,7 +25,7 @@ private:
     buffer<std::byte> d_own;
     const void* d_matrix;
     matrix_order d_order = matrix_order::by_rows;
-    std::size_t d_brief_products;        // up to here a batch does without the plan
+    std::size_t d_few_items;             // up to here a batch does without the plan
     std::unique_ptr<matrix_plan> d_plan; // null for a small matrix on a GPU
 };
 

@@ -85,8 +85,8 @@ executor::executor(const std::vector<basic_stage::sptr>& stages,
 executor::~executor()
 {
     d_helper.reset();
-    attempt_all({ [this] { d_callers_gpu = keep_current_gpu(d_stats.device); },
-                  [this] { d_device->activate(); }, [this] { d_compute->finish(); } });
+    attempt_all({ [this] { d_callers_gpu = visit(*d_device); },
+                  [this] { d_compute->finish(); } });
 }
 
 // With many ports the scheduler's cost for each call dominates, so calls must be long.

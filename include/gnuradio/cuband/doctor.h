@@ -44,6 +44,7 @@ public:
 private:
     std::uint64_t d_exponent;
     std::size_t d_size;
+    std::shared_ptr<void> d_callers_gpu; // while it is being made
     std::unique_ptr<device> d_device;
     buffer<double> d_words;
     buffer<double> d_spare;

@@ -124,6 +124,11 @@ class Bursts:
         return self.found >= whole and self.found - whole + self.wrong <= cut
 
 
+def resident_bytes() -> int:
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGESIZE")
+
+
 class Memory:
     """MiB in use, noted once the flowgraph has settled and again just before its end."""
 
@@ -132,11 +137,9 @@ class Memory:
         self.readings: list[NDArray[np.float64]] = []
 
     def note(self) -> None:
-        pages = int(Path("/proc/self/statm").read_text().split()[1])
-        resident = pages * os.sysconf("SC_PAGESIZE")
         held = sum(block.stats()["device_memory"] for block in self.blocks)
         free = cuband.soak.free_memory(self.device)
-        self.readings.append(np.array([resident, held, -free]) / 2**20)
+        self.readings.append(np.array([resident_bytes(), held, -free]) / 2**20)
 
     def verdicts(self) -> list[tuple[bool, str]]:
         if len(self.readings) < 2:

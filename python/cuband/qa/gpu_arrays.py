@@ -75,7 +75,12 @@ class gpu_arrays(unittest.TestCase):
 
     def test_matrices_in_any_layout(self):
         layouts = (cupy.asarray, cupy.asfortranarray, lambda b: b.repeat(2, 1)[:, ::2])
-        for items, depth, rows in ((999, 5, 3), (999, 37, 23), (70_000, 37, 23), (3, 90, 70)):
+        for items, depth, rows in (
+            (999, 5, 3),
+            (999, 37, 23),
+            (70_000, 37, 23),
+            (3, 90, 70),
+        ):
             for dtype in (np.complex64, np.complex128):
                 a, b = noise(items, depth, dtype=dtype), noise(depth, rows, dtype=dtype)
                 for layout in (*layouts, cupy.asnumpy):
