@@ -7,6 +7,8 @@
 #include <cublas_v2.h>
 #include <dlfcn.h>
 
+#include <algorithm>
+
 namespace gr::cuband
 {
 namespace
@@ -25,13 +27,21 @@ Function* load(const char* name)
     return reinterpret_cast<Function*>(function);
 }
 
-void check(cublasStatus_t status, const std::string& doing)
+void check(cublasStatus_t status, const char* doing)
 {
     if (status == CUBLAS_STATUS_ALLOC_FAILED)
         throw out_of_memory(diagnosis::memory_full(doing));
     if (status != CUBLAS_STATUS_SUCCESS)
-        throw device_error("cuBLAS failed while " + doing + " (cublasStatus_t " +
-                           std::to_string(status) + ").");
+        throw device_error(std::string("cuBLAS failed while ") + doing +
+                           " (cublasStatus_t " + std::to_string(status) + ").");
+}
+
+/// Hopper's best kernels want 32 MiB. A small card, or a user's cap, has none to spare.
+std::size_t work_bytes(const device& gpu)
+{
+    constexpr std::size_t mib = 1 << 20;
+    const std::size_t spare = gpu.memory_limit() == 0 ? gpu.free_memory() / 1024 : 0;
+    return std::clamp<std::size_t>(spare / mib, 1, 32) * mib;
 }
 
 template <class Value>
@@ -41,7 +51,7 @@ public:
     cublas_products(device& gpu, std::size_t rows, std::size_t columns, const char* gemm)
         : d_rows(int(rows)),
           d_columns(int(columns)),
-          d_work(gpu.allocate<std::byte>(1 << 20)),
+          d_work(gpu.allocate<std::byte>(work_bytes(gpu))),
           d_multiply(load<gemm_function>(gemm))
     {
         cublasHandle_t handle = nullptr;
@@ -64,10 +74,7 @@ public:
             const auto one = converted<Value>(1.F);
             const Value zero{};
             const bool by_rows = d_order == matrix_order::by_rows;
-            check(d_set_stream(d_handle.get(), static_cast<cudaStream_t>(stream)),
-                  "choosing a stream");
-            check(d_set_workspace(d_handle.get(), d_work.data(), d_work.size()),
-                  "setting a work area");
+            follow(static_cast<cudaStream_t>(stream));
             check(d_multiply(d_handle.get(), by_rows ? CUBLAS_OP_T : CUBLAS_OP_N,
                              CUBLAS_OP_N, d_rows, int(count), d_columns, &one,
                              static_cast<const Value*>(matrix),
@@ -84,9 +91,21 @@ private:
                                          const Value*, int, const Value*, int,
                                          const Value*, Value*, int);
 
+    void follow(cudaStream_t stream)
+    {
+        if (stream == d_stream)
+            return;
+        // The first of these forgets the work area.
+        check(d_set_stream(d_handle.get(), stream), "choosing a stream");
+        check(d_set_workspace(d_handle.get(), d_work.data(), d_work.size()),
+              "setting a work area");
+        d_stream = stream;
+    }
+
     int d_rows;
     int d_columns;
     matrix_order d_order = matrix_order::by_rows;
+    cudaStream_t d_stream = nullptr;
     buffer<std::byte> d_work;
     std::shared_ptr<cublasContext> d_handle;
     decltype(cublasSetStream_v2)* d_set_stream =
