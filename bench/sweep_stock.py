@@ -89,12 +89,7 @@ def play_stock(work: Work, source: str, folder: str) -> None:
 
 def process_seconds(*command: Any) -> float:
     started = time.perf_counter()
-    subprocess.run(
-        list(map(str, command)),
-        check=True,
-        capture_output=True,
-        cwd=Path(__file__).parent,
-    )
+    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - started
 
 
@@ -119,8 +114,12 @@ def from_file_to_file(
         ours = process_seconds(
             PROGRAM, command, source, f"{folder}/out", option, f"--taps={taps}"
         )
-        script = f"from sweep_stock import *; play_stock({work!r}, *sys.argv[1:])"
-        peer = process_seconds(sys.executable, "-c", script, source, folder)
+        script = (
+            "import sys; sys.path.append(sys.argv[1]); from sweep_stock import *; "
+            f"play_stock({work!r}, *sys.argv[2:])"
+        )
+        here = Path(__file__).parent
+        peer = process_seconds(sys.executable, "-c", script, here, source, folder)
     return f"{work}, {samples:,} samples", samples / ours / 1e9, samples / peer / 1e9
 
 
