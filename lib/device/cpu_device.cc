@@ -41,12 +41,8 @@ public:
 private:
     static Value dot(const Value* a, const Value* b, int count)
     {
-        if (count > 8) // below that, the call into VOLK takes longer than the sum
-            return host_dot(a, b, count);
-        Value total{};
-        for (int i = 0; i < count; ++i)
-            total += a[i] * b[i];
-        return total;
+        // A short sum takes the plain loop: the call into VOLK would take longer.
+        return count > 8 ? host_dot(a, b, count) : host_dot<Value, Value>(a, b, count);
     }
 
     std::size_t d_rows;

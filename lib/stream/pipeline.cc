@@ -82,7 +82,7 @@ public:
     {
         if (!runner)
             return;
-        const auto callers_gpu = visit_device();
+        const auto callers_gpu = visit(d_owner.d_device);
         std::optional<input_window> longer;
         if (const auto history = d_stage->geometry(input).history;
             history > window->history())
@@ -102,7 +102,7 @@ public:
     {
         if (!runner)
             return;
-        const auto callers_gpu = visit_device();
+        const auto callers_gpu = visit(d_owner.d_device);
         const std::lock_guard lock(d_owner.d_mutex);
         d_owner.d_queue.finish();
         try {
@@ -121,14 +121,6 @@ public:
     std::uint64_t position = 0;
 
 private:
-    /// The thread's GPU is the chain's for as long as the result lives.
-    std::shared_ptr<void> visit_device() const
-    {
-        auto before = keep_current_gpu(d_owner.d_device.info().id);
-        d_owner.d_device.activate();
-        return before;
-    }
-
     input_window make_window(std::size_t history) const
     {
         device& on = d_owner.d_device;

@@ -26,7 +26,7 @@ public:
                             const seed_thresholds& thresholds, doubt_list doubts)
         : d_view(view),
           d_seeds(list.seeds),
-          d_end(list.count),
+          d_own(divide_up(most(list.count - view.all.lane(), 0), view.all.lanes())),
           d_thresholds(thresholds),
           d_doubts(doubts)
     {
@@ -45,9 +45,8 @@ public:
     {
         unsigned long long mine = 0;
         int index = 0;
-        const int count = own_count();
         CUBAND_OVERLAP
-        for (int n = 0; n < count; ++n) {
+        for (int n = 0; n < d_own; ++n) {
             const auto key = priority(d_seeds[own(n)]);
             index = key > mine ? own(n) : index;
             mine = most(mine, key);
@@ -90,7 +89,7 @@ public:
         all.sync();
         int kept = 0;
         each_loaded<seed>(
-            own_count(), [&](int n) { return d_seeds[own(n)]; },
+            d_own, [&](int n) { return d_seeds[own(n)]; },
             [&](int n, const seed& one) {
                 const fate what =
                     one.score > 0 ? fate_of(patch_of(one)) : fate::explained;
@@ -102,7 +101,7 @@ public:
                     d_doubts.indices[take_ticket(d_doubts.count)] = own(kept);
                 ++kept;
             });
-        d_end = own(kept);
+        d_own = kept;
         all.sync();
         rescore_doubtful();
         all.sync();
@@ -111,7 +110,7 @@ public:
     CUBAND_SHARED int left() const
     {
         int count = 0;
-        for (int n = 0; n < own_count(); ++n)
+        for (int n = 0; n < d_own; ++n)
             count += int(d_seeds[own(n)].score > 0);
         return d_view.all.sum(count);
     }
@@ -120,10 +119,6 @@ private:
     CUBAND_SHARED int own(int n) const
     {
         return d_view.all.lane() + n * d_view.all.lanes();
-    }
-    CUBAND_SHARED int own_count() const
-    {
-        return divide_up(most(d_end - d_view.all.lane(), 0), d_view.all.lanes());
     }
 
     /// Among strong seeds the coarse go first: they take in a carrier's sidebands and
@@ -158,7 +153,7 @@ private:
 
     const scene& d_view;
     seed* d_seeds;
-    int d_end; // of this lane's share
+    int d_own; // how many this lane keeps
     const seed_thresholds& d_thresholds;
     doubt_list d_doubts;
 };
