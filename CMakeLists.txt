@@ -1,23 +1,22 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(gr-cuband VERSION 0.2.0 LANGUAGES CXX C
         DESCRIPTION "GPU blocks for GNU Radio that channelize, filter and search wideband streams")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
 include(GNUInstallDirs)
 include(CTest)
+include(CubandCompiler)
 include(CubandGnuradio)
+include(CubandPybind)
 include(CubandCuda)
+include(CubandFftdx)
 
 add_subdirectory(lib)
 add_subdirectory(python/cuband)

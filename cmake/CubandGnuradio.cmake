@@ -30,15 +30,13 @@ if(beside_gnuradio AND NOT DEFINED GR_PYTHON_DIR)
     set(GR_PYTHON_DIR ${beside_gnuradio})
 endif()
 
-find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks fft filter)
-find_package(pybind11 REQUIRED)
+# GNU Radio 3.10.5 finds Python with modules that CMake's newer policies hide.
+block(SCOPE_FOR POLICIES DIAGNOSTICS)
+    cmake_diagnostic(SET CMD_DEPRECATED IGNORE)
+    cmake_policy(SET CMP0148 OLD)
+    find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks fft filter)
+endblock()
 find_package(PkgConfig REQUIRED)
-
-# conda-forge blanks parts of pybind11's ABI tag. With another tag, gr::block is unknown to us.
-file(READ ${Gnuradio_DIR}/GrPybind.cmake binding_rules)
-string(REGEX MATCHALL "PYBIND11_[A-Z_]+=\"\"" blanked "${binding_rules}")
-list(REMOVE_DUPLICATES blanked)
-set_property(TARGET pybind11::headers APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS ${blanked})
 
 cmake_path(ABSOLUTE_PATH GR_PYTHON_DIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}
            OUTPUT_VARIABLE CUBAND_PYTHON_INSTALL_DIR)

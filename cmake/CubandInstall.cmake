@@ -13,7 +13,7 @@ write_basic_package_version_file(gnuradio-cubandConfigVersion.cmake
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gnuradio-cuband)
 install(EXPORT cuband NAMESPACE gnuradio:: FILE gnuradio-cubandTargets.cmake
         DESTINATION ${package_dir})
-install(FILES cmake/gnuradio-cubandConfig.cmake
+install(FILES cmake/gnuradio-cubandConfig.cmake cmake/CubandCudaHost.cmake
               ${PROJECT_BINARY_DIR}/gnuradio-cubandConfigVersion.cmake
         DESTINATION ${package_dir})
 

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 # CPack runs this before it packs anything.
+cmake_minimum_required(VERSION 4.4)
+
 if(NOT CPACK_GENERATOR STREQUAL "DEB")
     return()
 endif()

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 # Run in the build folder, this removes what its last install wrote.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 if(NOT EXISTS install_manifest.txt)
     message(FATAL_ERROR "Nothing has been installed from this build folder.")

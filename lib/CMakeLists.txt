@@ -4,7 +4,6 @@ pkg_check_modules(CONTAINERS REQUIRED IMPORTED_TARGET sndfile libarchive)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-include(CubandFftdx)
 
 # Everything below the blocks. It does without GNU Radio's headers, which nvcc need not see.
 file(GLOB_RECURSE block_sources CONFIGURE_DEPENDS blocks/*.cc cpu_fft.cc)
@@ -19,8 +18,7 @@ endforeach()
 if(CUBAND_CUFFTDX)
     list(FILTER sources EXCLUDE REGEX fused/absent.cc$)
     list(APPEND kernels ${fused_kernels})
-    set_source_files_properties(${fused_kernels} PROPERTIES COMPILE_OPTIONS
-        "-isystem=${CUBAND_MATHDX_DIR}/include;-isystem=${CUBAND_MATHDX_DIR}/external/cutlass/include")
+    set_source_files_properties(${fused_kernels} PROPERTIES COMPILE_OPTIONS "${CUBAND_MATHDX_OPTIONS}")
 endif()
 
 add_library(cuband-engine OBJECT ${sources})
@@ -30,7 +28,7 @@ target_include_directories(cuband-engine PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(cuband-engine PUBLIC Boost::headers Volk::volk Threads::Threads
     OpenMP::OpenMP_CXX PkgConfig::CONTAINERS nlohmann_json::nlohmann_json)
 set_source_files_properties(doctor/survey.cc PROPERTIES COMPILE_DEFINITIONS
-    "CUBAND_VERSION=\"${PROJECT_VERSION}\";CUBAND_CUFFTDX=$<BOOL:${CUBAND_CUFFTDX}>")
+    "CUBAND_VERSION=\"${PROJECT_VERSION}\";CUBAND_WHY_NO_CUFFTDX=\"${CUBAND_WHY_NO_CUFFTDX}\"")
 
 if(CUBAND_CUDA)
     target_sources(cuband-engine PRIVATE ${cuda_sources})
@@ -53,6 +51,7 @@ target_link_libraries(gnuradio-cuband
 set_target_properties(gnuradio-cuband PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# The public headers ask no more of a user than GNU Radio's do.
 target_compile_features(gnuradio-cuband PUBLIC cxx_std_17)
 install(TARGETS gnuradio-cuband EXPORT cuband)
 add_library(gnuradio::gnuradio-cuband ALIAS gnuradio-cuband)

@@ -2,6 +2,7 @@
 #include <gnuradio/cuband/recording_source.h>
 
 #include "blocks/feasible_ring.h"
+#include "blocks/log.h"
 #include "blocks/pmt_values.h"
 #include "device/refuse.h"
 #include "recording/clues.h"
@@ -81,7 +82,8 @@ recording_source::recording_source(recording opened, const playback& play)
         set_max_noutput_items(int(call_bytes / item_bytes));
     }
     for (const std::string& warning : d_recording.warnings)
-        d_logger->warn("{}: {}", d_recording.data_path, warning);
+        log_line(*d_logger, spdlog::level::warn, "{}: {}", d_recording.data_path,
+                 warning);
 }
 
 recording_source::~recording_source() = default;
@@ -109,7 +111,7 @@ int recording_source::work(int noutput_items, gr_vector_const_void_star& /*input
     } catch (const std::exception& error) {
         const std::lock_guard lock(d_error_mutex);
         d_error = d_recording.data_path + ": " + error.what();
-        d_logger->error("{}", d_error);
+        log_line(*d_logger, spdlog::level::err, "{}", d_error);
         return WORK_DONE;
     }
 }
@@ -134,7 +136,8 @@ int recording_source::play(std::size_t most, void* to)
         count = d_reader->read_next(*count, to);
     if (!count) {
         if (d_reader->leftover_bytes() != 0)
-            d_logger->warn("{}: its last sample is cut off", d_recording.data_path);
+            log_line(*d_logger, spdlog::level::warn, "{}: its last sample is cut off",
+                     d_recording.data_path);
         return WORK_DONE;
     }
 

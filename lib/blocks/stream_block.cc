@@ -2,6 +2,7 @@
 #include <gnuradio/cuband/stream_block.h>
 
 #include "blocks/feasible_ring.h"
+#include "blocks/log.h"
 #include "blocks/output_ring.h"
 #include "stream/executor.h"
 
@@ -127,7 +128,7 @@ public:
             return true;
         } catch (const std::exception& error) {
             if (!std::exchange(failed, true)) {
-                d_block.d_logger->error("{}", error.what());
+                log_line(*d_block.d_logger, spdlog::level::err, "{}", error.what());
                 const std::lock_guard lock(d_error_mutex);
                 d_error = error.what();
             }
@@ -325,7 +326,7 @@ stream_block::stream_block(const std::string& name,
     static std::atomic_flag told = ATOMIC_FLAG_INIT;
     if (const std::string& why = engine.where().fallback_reason();
         !why.empty() && !told.test_and_set())
-        d_logger->warn("running on the CPU: {}", why);
+        log_line(*d_logger, spdlog::level::warn, "running on the CPU: {}", why);
 }
 
 stream_block::~stream_block() = default;
@@ -345,8 +346,9 @@ void stream_block::take_commands(std::function<void(const pmt::pmt_t&)> obey)
                         try {
                             obey(command);
                         } catch (const std::exception& error) {
-                            d_logger->warn("ignoring the command {:.200}: {:.400}",
-                                           pmt::write_string(command), error.what());
+                            log_line(*d_logger, spdlog::level::warn,
+                                     "ignoring the command {:.200}: {:.400}",
+                                     pmt::write_string(command), error.what());
                         }
                     });
 }

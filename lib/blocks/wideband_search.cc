@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/cuband/wideband_search.h>
 
+#include "blocks/log.h"
 #include "blocks/message_outlet.h"
 #include "blocks/pmt_values.h"
 #include "stages/checks.h"
@@ -197,8 +198,9 @@ bool wideband_search::input_tag(const gr::tag_t& tag)
         if (key == "rx_time")
             return d_stage->note_time(tag.offset, to_time(tag.value));
     } catch (const std::exception& error) {
-        d_logger->warn("ignoring the {} tag on sample {}: {:.400}", key, tag.offset,
-                       error.what());
+        log_line(*d_logger, spdlog::level::warn,
+                 "ignoring the {} tag on sample {}: {:.400}", key, tag.offset,
+                 error.what());
     }
     return false;
 }
@@ -208,7 +210,8 @@ void wideband_search::batches_finished(bool stream_ended)
     const search_results results = d_stage->take_results();
     if (results.overloads != 0) {
         d_overloads += results.overloads;
-        d_logger->warn("too many signals at once: the weakest are not reported");
+        log_line(*d_logger, spdlog::level::warn,
+                 "too many signals at once: the weakest are not reported");
     }
     if (results.detections.empty() && results.bursts.empty() && !stream_ended)
         return;

@@ -5,6 +5,7 @@
 #include "device/faults.h"
 #include "device/float_types.h"
 #include "device/host_loops.h"
+#include "device/host_memory.h"
 
 #include <unistd.h>
 
@@ -28,7 +29,7 @@ public:
     void run(queue& on, const void* matrix, const void* from, void* to,
              std::size_t count) override
     {
-        on.launch([=](void*) {
+        on.launch([=, this](void*) {
             for (std::size_t item = 0; item < count; ++item)
                 for (std::size_t row = 0; row < d_rows; ++row)
                     static_cast<Value*>(to)[item * d_rows + row] =
@@ -66,10 +67,7 @@ public:
     }
     void activate() const override {}
 
-    std::size_t free_memory() const override
-    {
-        return sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    }
+    std::size_t free_memory() const override { return available_host_memory(); }
 
     void write(void* to, const void* from, std::size_t bytes) override
     {

@@ -64,7 +64,7 @@ public:
 
     void run(queue& on, const void* from, void* to, std::size_t count) override
     {
-        on.launch([=](void*) {
+        on.launch([=, this](void*) {
             const std::size_t in_row = d_kind.input().item_bytes() / sizeof(real);
             const std::size_t out_row = d_kind.output().item_bytes() / sizeof(real);
             for (std::size_t row = 0; row < count; ++row)

@@ -3,7 +3,9 @@
 #include "device/cuda_plans.h"
 #include "device/cuda_status.h"
 #include "device/faults.h"
+#include "device/host_memory.h"
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 #include <mutex>
@@ -120,7 +122,7 @@ public:
     bool add(void* start, std::size_t bytes)
     {
         const std::lock_guard lock(d_mutex);
-        if (d_users.count(start) == 0 && !register_range(start, bytes))
+        if (!d_users.contains(start) && !register_range(start, bytes))
             return false;
         ++d_users[start];
         return true;
@@ -139,17 +141,10 @@ private:
     static bool register_range(void* start, std::size_t bytes)
     {
         if (cudaHostRegister(start, bytes,
-                             cudaHostRegisterPortable | cudaHostRegisterMapped) !=
-            cudaSuccess) {
-            static_cast<void>(cudaGetLastError());
-            return false;
-        }
-        // Kernels are given the host's own addresses, which not every platform maps.
-        void* mapped = nullptr;
-        if (cudaHostGetDevicePointer(&mapped, start, 0) == cudaSuccess && mapped == start)
+                             cudaHostRegisterPortable | cudaHostRegisterMapped) ==
+            cudaSuccess)
             return true;
         static_cast<void>(cudaGetLastError());
-        report(cudaHostUnregister(start), "unlocking a buffer");
         return false;
     }
 
@@ -176,7 +171,11 @@ public:
         std::size_t total = 0;
         activate();
         check(cudaMemGetInfo(&free, &total), "asking for free memory");
-        return free;
+        int integrated = 0;
+        check(cudaDeviceGetAttribute(&integrated, cudaDevAttrIntegrated, d_index),
+              "asking for free memory");
+        // A Jetson's GPU has the host's memory, and CUDA counts the page cache as used.
+        return integrated != 0 ? std::max(free, available_host_memory()) : free;
     }
 
     void write(void* to, const void* from, std::size_t bytes) override
@@ -193,7 +192,13 @@ public:
         static const auto registry = std::make_shared<page_registry>();
         if (!may_lock_pages() || !registry->add(start, bytes))
             return nullptr;
-        return { start, [owner = registry](void* locked) { owner->remove(locked); } };
+        const std::shared_ptr<void> lock(
+            start, [owner = registry](void* locked) { owner->remove(locked); });
+        void* mapped = nullptr;
+        if (cudaHostGetDevicePointer(&mapped, start, 0) == cudaSuccess)
+            return { lock, mapped };
+        static_cast<void>(cudaGetLastError());
+        return nullptr;
     }
 
     std::unique_ptr<queue> make_queue() override

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <format>
 
 namespace gr::cuband::doctor
 {
@@ -20,7 +21,11 @@ std::map<std::string, std::string> versions()
     if (cuda.toolkit != 0) {
         found["toolkit"] = "CUDA " + diagnosis::version_text(cuda.toolkit);
         found["cuFFT"] = cuda.cufft;
-        found["cuFFTDx"] = CUBAND_CUFFTDX ? "built in" : "not built in";
+        constexpr std::string_view why_not = CUBAND_WHY_NO_CUFFTDX;
+        found["cuFFTDx"] =
+            why_not.empty()
+                ? "built in"
+                : std::format("not built in, because {}; the stages use cuFFT", why_not);
     }
     return found;
 }

@@ -57,7 +57,8 @@ void recording_reader::read(const capture& within, std::uint64_t first, std::siz
     for (std::size_t part = 0; part < parts; ++part) {
         const std::size_t begin = count * part / parts;
         const std::size_t end = count * (part + 1) / parts;
-        const auto task = std::make_shared<std::packaged_task<void()>>([=, &within] {
+        const auto task = std::make_shared<std::packaged_task<void()>>([=, this,
+                                                                        &within] {
             read_part(d_workers[part],
                       within.first_byte + (first + begin - within.first_sample) * frame,
                       end - begin,

@@ -39,8 +39,11 @@ void port_set::attach(const std::vector<ring>& rings, std::size_t max_items)
         return;
     std::vector<ring> table;
     for (std::size_t place = 0; place < d_places; ++place)
-        for (std::size_t port = 0; port < d_rings.size(); ++port)
+        for (std::size_t port = 0; port < d_rings.size(); ++port) {
             table.push_back(reachable(place, port));
+            if (!staged()) // kernels reach a ring at the address that its lock gives
+                table.back().base = static_cast<std::byte*>(d_locks[port].get());
+        }
     d_device.write(d_table.data(), table.data(), table.size() * sizeof(ring));
 }
 

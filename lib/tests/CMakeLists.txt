@@ -8,6 +8,13 @@ add_executable(cuband-tests main.cc rig.cc subjects.cc ${suites})
 cuband_add_kernels(cuband-tests ${kernel_suites})
 target_link_libraries(cuband-tests PRIVATE
     cuband-engine cuband-blocks gnuradio::gnuradio-blocks PkgConfig::CPPUNIT)
+if(CUBAND_CUDA)
+    # test_platforms gives the answers of a Jetson's driver, and of WSL2's.
+    target_compile_definitions(cuband-tests PRIVATE CUBAND_WITH_CUDA)
+    foreach(function cudaDeviceGetAttribute cudaHostGetDevicePointer cudaMemGetInfo)
+        target_link_options(cuband-tests PRIVATE LINKER:--wrap=${function})
+    endforeach()
+endif()
 
 foreach(source ${suites} ${kernel_suites})
     get_filename_component(suite ${source} NAME_WE)

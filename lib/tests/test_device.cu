@@ -125,7 +125,7 @@ class test_device : public CppUnit::TestFixture
             const auto second = on->lock_pages(pages, bytes);
             CPPUNIT_ASSERT(first && second);
             first.reset();
-            for_each(*work, 3, 7, number_kernel{ pages });
+            for_each(*work, 3, 7, number_kernel{ static_cast<int*>(second.get()) });
             work->finish();
             CPPUNIT_ASSERT_EQUAL(2 * round, pages[14]);
         }

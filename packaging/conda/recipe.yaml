@@ -32,7 +32,7 @@ requirements:
     - ${{ compiler("cxx") }}
     - ${{ compiler("cuda") }}
     - ${{ stdlib("c") }}
-    - cmake
+    - cmake >=4.4
     - ninja
     - pkg-config
   host:

@@ -13,6 +13,11 @@ set_target_properties(cuband_python PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTOR
 file(RELATIVE_PATH to_library ${CUBAND_PYTHON_INSTALL_DIR}/gnuradio/cuband
      ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(cuband_python PROPERTIES INSTALL_RPATH "$ORIGIN/${to_library}")
+if(NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(TARGET cuband_python POST_BUILD VERBATIM
+        COMMAND ${CUBAND_PYTHON} -B ${PROJECT_SOURCE_DIR}/cmake/check_import.py
+                $<TARGET_FILE:cuband_python>)
+endif()
 install(TARGETS cuband_python DESTINATION ${GR_PYTHON_DIR}/gnuradio/cuband)
 
 file(MAKE_DIRECTORY ${package})

@@ -200,6 +200,8 @@ public:
     virtual void write(void* to, const void* from, std::size_t bytes) = 0;
 
     /// Page-locks a range in place for as long as the result lives. Null if refused.
+    /// The result is the range's address in kernels, which may differ from \p start, as
+    /// it does under WSL2. Copies take \p start.
     virtual std::shared_ptr<void> lock_pages(void* start, std::size_t bytes) = 0;
 
     virtual std::unique_ptr<queue> make_queue() = 0;

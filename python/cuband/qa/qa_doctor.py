@@ -91,6 +91,18 @@ class qa_doctor(harness.TestCase):
         )
         self.assertIn("cpu: CPU", text)
 
+    def test_a_numpy_that_gnu_radio_cannot_load_is_named(self):
+        (numpy := self.folder / "numpy").mkdir()
+        (numpy / "__init__.py").write_text("__version__ = '2.4.6'")
+        done = subprocess.run(
+            [CUBAND, "doctor"],
+            capture_output=True,
+            text=True,
+            env=os.environ | {"PYTHONPATH": str(self.folder)},
+        )
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(f"finds NumPy 2.4.6 in {self.folder};", done.stderr)
+
     def test_blocks_give_the_same_message(self):
         with self.assertRaises(cuband.DeviceError) as caught:
             cuband.fft(8, device="cuda:99")

@@ -1,13 +1,17 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """cuband scan on many files, on this machine."""
 
+import contextlib
+import io
 import json
 import shutil
 import signal
+from pathlib import Path
 from unittest import mock
 
 import batches
 from gnuradio import cuband, gr_unittest
+from gnuradio.cuband import cli
 from gnuradio.cuband.cli import workers
 
 
@@ -94,6 +98,27 @@ class qa_scan_folders(batches.TestCase):
             self.assertRegex(said, r"resumed with \d+ of 24 files done")
             self.assert_finds_all(found)
             self.assert_extracted(found)
+
+    def test_a_rerun_resumes_after_ctrl_c_between_two_extracted_files(self):
+        self.record_many(3)
+        replace, moved = Path.replace, []
+
+        def interrupt_the_second_move(path, target):
+            if Path(target).parent == self.folder / "out":
+                moved.append(target)
+                if len(moved) == 2:
+                    raise KeyboardInterrupt
+            return replace(path, target)
+
+        arguments = str(self.folder / "in"), f"--extract={self.folder / 'out'}"
+        with (
+            mock.patch.dict("os.environ", self.where["env"]),
+            mock.patch.object(Path, "replace", interrupt_the_second_move),
+            contextlib.redirect_stdout(io.StringIO()),
+        ):
+            self.assertEqual(cli.main(["scan", *arguments]), 130)
+            self.assertEqual(cli.main(["scan", *arguments]), 0)
+        self.assertEqual(len(list((self.folder / "out").iterdir())), 6)
 
     def test_without_a_cache_it_scans_all_the_same(self):
         self.record_many(2)

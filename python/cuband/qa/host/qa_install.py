@@ -52,6 +52,23 @@ class qa_install(harness.TestCase):
         self.call("cmake", "--build", "build")
         self.assertIn("100000 of 100000 samples right", self.call("build/own_stage"))
 
+    def test_the_headers_compile_as_cpp17_and_raise_no_standard(self):
+        headers = (self.prefix / "include").rglob("*.h")
+        lines = [f"#include <{h.relative_to(self.prefix / 'include')}>" for h in headers]
+        lines += ["static_assert(__cplusplus == 201703L);", "int main() {}"]
+        (self.examples / "main.cc").write_text("\n".join(lines))
+        (self.examples / "CMakeLists.txt").write_text(
+            """cmake_minimum_required(VERSION 4.4)
+            project(headers CXX C)
+            set(CMAKE_CXX_STANDARD 17)
+            find_package(gnuradio-cuband REQUIRED)
+            add_executable(headers main.cc)
+            target_compile_options(headers PRIVATE -Werror=c++20-extensions)
+            target_link_libraries(headers gnuradio::gnuradio-cuband)"""
+        )
+        self.call("cmake", "-Bbuild", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.assertIn("Built target headers", self.call("cmake", "--build", "build"))
+
     def test_the_versions_agree(self):
         (manifest,) = self.prefix.glob("share/gnuradio/manifests/cuband/*")
         version = yaml.safe_load(manifest.read_text())["version"]
