@@ -5,6 +5,8 @@
 
 #include <gnuradio/cuband/kernel.h>
 
+#include <format>
+
 namespace gr::cuband::array
 {
 namespace
@@ -58,8 +60,9 @@ void multiply(call& here, const table& vectors, const table& matrix, const table
 void matmul(const view& a, const view& b, const destination& out, const options& how)
 {
     const auto refuse_shapes = [&](const char* rule) {
-        throw std::invalid_argument("matmul: the shapes are " + to_string(a.shape) +
-                                    " and " + to_string(b.shape) + "; " + rule);
+        throw std::invalid_argument(std::format("matmul: the shapes are {} and {}; {}",
+                                                to_string(a.shape), to_string(b.shape),
+                                                rule));
     };
     if (a.shape.empty() || b.shape.empty() || b.shape.size() > 2)
         refuse_shapes("a must have an axis or more, and b one or two");

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <format>
 #include <numeric>
 #include <system_error>
 #include <utility>
@@ -37,9 +38,9 @@ char* map_twice(std::size_t bytes)
     if (start != MAP_FAILED)
         munmap(start, 2 * bytes);
     throw std::system_error(cause, std::generic_category(),
-                            "cuband cannot map an output buffer of " +
-                                std::to_string(bytes) +
-                                " bytes (each port takes two of vm.max_map_count)");
+                            std::format("cuband cannot map an output buffer of {} bytes "
+                                        "(each port takes two of vm.max_map_count)",
+                                        bytes));
 }
 
 } // namespace

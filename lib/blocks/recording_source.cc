@@ -11,6 +11,7 @@
 #include <gnuradio/io_signature.h>
 
 #include <algorithm>
+#include <format>
 #include <limits>
 
 namespace gr::cuband
@@ -68,8 +69,8 @@ recording_source::recording_source(recording opened, const playback& play)
 {
     if (d_first != 0 && d_first >= d_end)
         refuse("recording_source", "start", play.start,
-               "before the end of the recording, at " +
-                   std::to_string(double(d_end) / d_recording.sample_rate) + " s");
+               std::format("before the end of the recording, at {:f} s",
+                           double(d_end) / d_recording.sample_rate));
     if (play.duration)
         d_end = std::min(d_end, d_first + to_samples("duration", *play.duration,
                                                      d_recording.sample_rate));

@@ -6,6 +6,8 @@
 #include <fftw3.h>
 #include <gnuradio/fft/fft.h>
 
+#include <format>
+
 namespace gr::cuband
 {
 namespace
@@ -110,7 +112,7 @@ private:
         else
             made = Fftw::plan_to_real(size, pairs(in), out, flags);
         if (made == nullptr)
-            throw device_error("FFTW cannot plan " + std::to_string(size) + " points");
+            throw device_error(std::format("FFTW cannot plan {} points", size));
         return { made, [](handle* unused) {
                     const std::lock_guard held(::gr::fft::planner::mutex());
                     Fftw::destroy(unused);

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <format>
 
 namespace gr::cuband
 {
@@ -32,8 +33,8 @@ void check(cublasStatus_t status, const char* doing)
     if (status == CUBLAS_STATUS_ALLOC_FAILED)
         throw out_of_memory(diagnosis::memory_full(doing));
     if (status != CUBLAS_STATUS_SUCCESS)
-        throw device_error(std::string("cuBLAS failed while ") + doing +
-                           " (cublasStatus_t " + std::to_string(status) + ").");
+        throw device_error(std::format("cuBLAS failed while {} (cublasStatus_t {}).",
+                                       doing, int(status)));
 }
 
 /// Hopper's best kernels want 32 MiB. A small card, or a user's cap, has none to spare.

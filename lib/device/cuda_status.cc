@@ -4,6 +4,7 @@
 #include "device/backends.h"
 #include "device/diagnoses.h"
 
+#include <format>
 #include <iostream>
 
 namespace gr::cuband
@@ -53,8 +54,8 @@ void check(cufftResult status, const char* doing)
     static_cast<void>(cudaGetLastError());
     if (status == CUFFT_ALLOC_FAILED)
         throw out_of_memory(diagnosis::memory_full(doing));
-    throw device_error(std::string("cuFFT failed while ") + doing + " (cufftResult " +
-                       std::to_string(status) + ").");
+    throw device_error(
+        std::format("cuFFT failed while {} (cufftResult {}).", doing, int(status)));
 }
 
 void report(cudaError_t status, const char* doing) noexcept

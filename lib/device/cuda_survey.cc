@@ -4,8 +4,7 @@
 #include "device/cuda_status.h"
 #include "device/diagnoses.h"
 
-#include <array>
-#include <cstdio>
+#include <format>
 
 namespace gr::cuband
 {
@@ -43,13 +42,16 @@ gpu_survey survey_gpus()
     for (int index = 0; index < count; ++index) {
         cudaDeviceProp gpu{};
         check(cudaGetDeviceProperties(&gpu, index), "looking for GPUs");
-        std::array<char, 32> address{};
+        std::string address;
         if (gpu.integrated == 0)
-            std::snprintf(address.data(), address.size(), "%04x:%02x:%02x.0",
-                          gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID);
+            address = std::format("{:04x}:{:02x}:{:02x}.0", gpu.pciDomainID, gpu.pciBusID,
+                                  gpu.pciDeviceID);
         survey.gpus.push_back(
-            { "cuda:" + std::to_string(index), gpu.name, gpu.totalGlobalMem,
-              "sm_" + std::to_string(10 * gpu.major + gpu.minor), address.data() });
+            { .id = std::format("cuda:{}", index),
+              .name = gpu.name,
+              .memory_bytes = gpu.totalGlobalMem,
+              .architecture = std::format("sm_{}", 10 * gpu.major + gpu.minor),
+              .pci_address = address });
     }
     return survey;
 }

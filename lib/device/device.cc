@@ -7,6 +7,7 @@
 #include "device/refuse.h"
 
 #include <cstdlib>
+#include <format>
 #include <regex>
 
 namespace gr::cuband
@@ -113,10 +114,9 @@ std::shared_ptr<void> device::allocate_counted(std::size_t bytes)
         return nullptr;
     fault_point(operation::allocate);
     if (d_memory_limit != 0 && memory_in_use() + bytes > d_memory_limit)
-        throw out_of_memory(std::to_string(bytes) + " more bytes are needed beside the " +
-                            std::to_string(memory_in_use()) +
-                            " in use, and max_memory is " +
-                            std::to_string(d_memory_limit));
+        throw out_of_memory(std::format(
+            "{} more bytes are needed beside the {} in use, and max_memory is {}", bytes,
+            memory_in_use(), d_memory_limit));
     auto memory = allocate_bytes(bytes);
     *d_memory_in_use += bytes;
     return { memory.get(), [memory, bytes, in_use = d_memory_in_use](void*) mutable {

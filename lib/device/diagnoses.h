@@ -2,6 +2,7 @@
 // Why a GPU cannot be used: one sentence of cause, then one of remedy.
 #pragma once
 
+#include <format>
 #include <string>
 
 namespace gr::cuband::diagnosis
@@ -10,7 +11,7 @@ namespace gr::cuband::diagnosis
 /// CUDA writes 12.4 as 12040.
 inline std::string version_text(int version)
 {
-    return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+    return std::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
 inline std::string built_without_cuda()
@@ -33,16 +34,16 @@ inline std::string no_gpu()
 
 inline std::string old_driver(int driver, int toolkit)
 {
-    return "The NVIDIA driver supports CUDA " + version_text(driver) +
-           ", but gr-cuband was built with CUDA " + version_text(toolkit) +
-           ". Update the driver, or build with an older toolkit.";
+    return std::format("The NVIDIA driver supports CUDA {}, but gr-cuband was built with "
+                       "CUDA {}. Update the driver, or build with an older toolkit.",
+                       version_text(driver), version_text(toolkit));
 }
 
 inline std::string no_code()
 {
     return "This build has no code that the card and its driver can run. Build again "
-           "with the "
-           "card's architecture in CMAKE_CUDA_ARCHITECTURES, such as 86 for sm_86.";
+           "with the card's architecture in CMAKE_CUDA_ARCHITECTURES, such as 86 for "
+           "sm_86.";
 }
 
 inline std::string memory_full(const std::string& doing)

@@ -6,6 +6,7 @@
 #include <volk/volk.h>
 
 #include <cstdlib>
+#include <format>
 
 namespace gr::cuband
 {
@@ -25,7 +26,7 @@ std::shared_ptr<void> aligned_memory(std::size_t bytes)
 {
     void* memory = nullptr;
     if (posix_memalign(&memory, 64, bytes) != 0)
-        throw out_of_memory("the host has no " + std::to_string(bytes) + " bytes free");
+        throw out_of_memory(std::format("the host has no {} bytes free", bytes));
     return { memory, std::free };
 }
 

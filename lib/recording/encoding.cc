@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include <cstring>
+#include <format>
 #include <map>
 #include <regex>
 
@@ -99,8 +100,8 @@ std::string encoding::sigmf_datatype() const
     if (bits == 24)
         return "";
     const char* order = big_endian ? "_be" : "_le";
-    return (complex ? "c" : "r") + (kind + std::to_string(bits)) +
-           (bytes == 1 ? "" : order);
+    return std::format("{}{}{}{}", complex ? 'c' : 'r', kind, bits,
+                       bytes == 1 ? "" : order);
 }
 
 sample_type encoding::nearest_type() const

@@ -10,6 +10,7 @@
 #include <array>
 #include <cstring>
 #include <ctime>
+#include <format>
 #include <map>
 #include <memory>
 
@@ -36,8 +37,8 @@ encoding encoding_of(const SF_INFO& info)
     if (!is_wav || subtype == subtypes.end())
         throw std::invalid_argument("it must be WAV with plain PCM or float samples");
     if (info.channels > 2)
-        throw std::invalid_argument("it has " + std::to_string(info.channels) +
-                                    " channels; it must have 1 (real) or 2 (I and Q)");
+        throw std::invalid_argument(std::format(
+            "it has {} channels; it must have 1 (real) or 2 (I and Q)", info.channels));
     const auto [kind, bytes] = subtype->second;
     return { info.channels == 2, kind, bytes, 8 * bytes,
              (info.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG };
@@ -95,8 +96,8 @@ container read_wav(const std::filesystem::path& path)
     constexpr std::uint64_t see_rf64_header = 0xffffffff;
     wav.end_byte = whole.first_byte + bytes;
     if (declared > rest && declared != see_rf64_header)
-        wav.warnings.push_back("it is cut off: its header promises " +
-                               std::to_string(declared - rest) + " more bytes");
+        wav.warnings.push_back(std::format(
+            "it is cut off: its header promises {} more bytes", declared - rest));
     // Recorders that were killed, or that ran past 4 GiB, leave a length that is too
     // small.
     if (constexpr std::uint64_t longest_trailer = 1 << 16;

@@ -2,6 +2,7 @@
 #include "recording/clues.h"
 #include "recording/open_file.h"
 
+#include <format>
 #include <iomanip>
 #include <sstream>
 
@@ -106,15 +107,15 @@ void measure(recording& opened, std::optional<std::uint64_t> declared_end)
     const std::uint64_t size = fs::file_size(opened.data_path);
     const std::uint64_t end = std::min(declared_end.value_or(size), size);
     if (declared_end > size)
-        opened.warnings.push_back("it is cut off " +
-                                  std::to_string(*declared_end - size) + " bytes early");
+        opened.warnings.push_back(
+            std::format("it is cut off {} bytes early", *declared_end - size));
     const std::size_t frame = opened.frame_bytes();
     auto& captures = opened.captures;
     while (captures.size() > 1 &&
            (captures.back().first_byte > end ||
             captures.back().first_sample > (end - captures.back().first_byte) / frame)) {
-        opened.warnings.push_back("it ends before the capture at sample " +
-                                  std::to_string(captures.back().first_sample));
+        opened.warnings.push_back(std::format("it ends before the capture at sample {}",
+                                              captures.back().first_sample));
         captures.pop_back();
     }
     const std::uint64_t bytes = end - std::min(end, captures.back().first_byte);
@@ -123,8 +124,8 @@ void measure(recording& opened, std::optional<std::uint64_t> declared_end)
     opened.samples = bytes / frame;
     if (bytes % frame != 0)
         opened.warnings.push_back(
-            "its last sample is cut off: " + std::to_string(bytes % frame) + " of " +
-            std::to_string(frame) + " bytes are there");
+            std::format("its last sample is cut off: {} of {} bytes are there",
+                        bytes % frame, frame));
 }
 
 recording open_path(const fs::path& path, const recording_hints& hints)

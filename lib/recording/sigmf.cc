@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include <charconv>
+#include <format>
 #include <fstream>
 #include <map>
 #include <regex>
@@ -128,8 +129,8 @@ json parse(const std::string& text)
         json metadata = json::parse(text);
         // Writing it out again takes stack for each level.
         if (nests_deeper(metadata, deepest_metadata))
-            throw std::invalid_argument("its metadata nests deeper than " +
-                                        std::to_string(deepest_metadata) + " levels");
+            throw std::invalid_argument(std::format(
+                "its metadata nests deeper than {} levels", deepest_metadata));
         return metadata;
     } catch (const json::exception& error) {
         throw std::invalid_argument(std::string("its metadata is not UTF-8 JSON: ") +

@@ -7,6 +7,8 @@
 
 #include <gnuradio/cuband/lowpass.h>
 
+#include <format>
+
 namespace gr::cuband::stage
 {
 
@@ -38,9 +40,9 @@ void channelizer::set_select(const std::vector<int>& select)
     auto chosen = checked_select("channelizer", select, d_channels);
     const auto lock = lock_parameters();
     if (chosen.size() != d_select.size())
-        refuse("channelizer", "the length of select", select.size(),
-               std::to_string(d_select.size()) +
-                   ", the number of outputs it was made with");
+        refuse(
+            "channelizer", "the length of select", select.size(),
+            std::format("{}, the number of outputs it was made with", d_select.size()));
     update_runner<channelizer_runner>(
         [&](channelizer_runner& running) { running.choose(chosen); });
     d_select = std::move(chosen);

@@ -4,6 +4,8 @@
 #include "stages/checks.h"
 #include "stages/matrix_runner.h"
 
+#include <format>
+
 namespace gr::cuband::stage
 {
 namespace
@@ -28,7 +30,7 @@ private:
 
 std::string shape_of(std::size_t rows, std::size_t columns)
 {
-    return std::to_string(rows) + " x " + std::to_string(columns);
+    return std::format("{} x {}", rows, columns);
 }
 
 } // namespace
@@ -47,10 +49,10 @@ void matrix_multiply::set_matrix(const matrix_type& matrix)
     const std::size_t columns = matrix.empty() ? 0 : matrix[0].size();
     flat_matrix flat;
     for (std::size_t row = 0; row < matrix.size(); ++row) {
-        const std::string which = "matrix[" + std::to_string(row) + "]";
+        const std::string which = std::format("matrix[{}]", row);
         if (matrix[row].size() != columns)
             refuse("matrix_multiply", "the length of " + which, matrix[row].size(),
-                   std::to_string(columns) + ", as that of the first row");
+                   std::format("{}, as that of the first row", columns));
         check_values("matrix_multiply", which, matrix[row], max_side);
         flat.insert(flat.end(), matrix[row].begin(), matrix[row].end());
     }

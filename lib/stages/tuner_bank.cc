@@ -8,6 +8,7 @@
 
 #include <gnuradio/cuband/lowpass.h>
 
+#include <format>
 #include <utility>
 
 namespace gr::cuband::stage
@@ -133,9 +134,10 @@ tuner_bank::tuner_bank(double sample_rate, std::vector<double> frequencies,
 void tuner_bank::check_frequency(std::size_t channel, double hertz) const
 {
     if (!(std::abs(hertz) <= d_sample_rate / 2))
-        refuse("tuner_bank", "frequencies[" + std::to_string(channel) + "]", hertz,
-               "an offset from the centre of at most half the sample rate, " +
-                   std::to_string(d_sample_rate / 2));
+        refuse(
+            "tuner_bank", std::format("frequencies[{}]", channel), hertz,
+            std::format("an offset from the centre of at most half the sample rate, {:f}",
+                        d_sample_rate / 2));
 }
 
 std::vector<double> tuner_bank::frequencies() const
@@ -161,7 +163,7 @@ void tuner_bank::set_frequencies(const std::vector<double>& frequencies)
     const auto lock = lock_parameters();
     if (frequencies.size() != d_frequencies.size())
         refuse("tuner_bank", "the length of frequencies", frequencies.size(),
-               std::to_string(d_frequencies.size()) + ", as at construction");
+               std::format("{}, as at construction", d_frequencies.size()));
     for (std::size_t channel = 0; channel < frequencies.size(); ++channel)
         check_frequency(channel, frequencies[channel]);
     d_frequencies = frequencies;

@@ -6,19 +6,23 @@
 #include <gnuradio/cuband/stages/channelizer.h>
 
 #include <cmath>
+#include <format>
 
 namespace gr::cuband
 {
 namespace
 {
 
+std::string count_channels(std::size_t count)
+{
+    return std::format("{} channel{}", count, count == 1 ? "" : "s");
+}
+
 std::string describe(const stream_format& format)
 {
-    const std::string width = std::to_string(format.width);
     if (format.bins)
-        return "vectors of " + width + " " + to_string(format.type) + " bins";
-    return width + (format.width == 1 ? " channel of " : " channels of ") +
-           to_string(format.type);
+        return std::format("vectors of {} {} bins", format.width, to_string(format.type));
+    return std::format("{} of {}", count_channels(format.width), to_string(format.type));
 }
 
 stream_format input_for(const std::vector<basic_stage::sptr>& stages, sample_type type,
@@ -39,11 +43,11 @@ chain_shape::chain_shape(const std::vector<basic_stage::sptr>& stages, sample_ty
     checked_range("chain", "the number of stages", std::int64_t(stages.size()), 1,
                   max_stages);
     const auto name_of = [&](std::size_t index) {
-        return stages[index]->name() + " (stage " + std::to_string(index + 1) + ")";
+        return std::format("{} (stage {})", stages[index]->name(), index + 1);
     };
     for (std::size_t index = 0; index < stages.size(); ++index)
         if (!stages[index])
-            refuse("chain", "stage " + std::to_string(index + 1), "missing", "a stage");
+            refuse("chain", std::format("stage {}", index + 1), "missing", "a stage");
     packed_input = input_for(stages, type,
                              checked_range("chain", "channels", channels, 0,
                                            stage::channelizer::max_channels));
@@ -60,24 +64,20 @@ chain_shape::chain_shape(const std::vector<basic_stage::sptr>& stages, sample_ty
         try {
             if (const std::size_t width = stage.input_width();
                 width != 0 && width != format.width)
-                throw std::invalid_argument("it takes " + std::to_string(width) +
-                                            (width == 1 ? " channel" : " channels"));
+                throw std::invalid_argument("it takes " + count_channels(width));
             geometries.push_back(stage.geometry(format));
         } catch (const std::invalid_argument& error) {
-            throw std::invalid_argument(name_of(index) + " cannot follow " +
-                                        (index == 0 ? "the input" : name_of(index - 1)) +
-                                        ", which gives " + describe(format) + ": " +
-                                        error.what());
+            throw std::invalid_argument(
+                std::format("{} cannot follow {}, which gives {}: {}", name_of(index),
+                            index == 0 ? "the input" : name_of(index - 1),
+                            describe(format), error.what()));
         }
         const stage_geometry& shape = geometries.back();
         if (shape.input_rate != 0 && rate != 0 &&
-            std::abs(shape.input_rate / rate - 1) > 1e-6) {
-            std::ostringstream made;
-            made << std::setprecision(12) << rate << ", which follows from "
-                 << name_of(rate_giver);
-            refuse("chain", "the sample_rate of " + name_of(index), shape.input_rate,
-                   made.str());
-        }
+            std::abs(shape.input_rate / rate - 1) > 1e-6)
+            refuse(
+                "chain", "the sample_rate of " + name_of(index), shape.input_rate,
+                std::format("{:.12g}, which follows from {}", rate, name_of(rate_giver)));
         if (shape.input_rate != 0) {
             rate = shape.input_rate;
             rate_giver = index;
@@ -86,7 +86,7 @@ chain_shape::chain_shape(const std::vector<basic_stage::sptr>& stages, sample_ty
         items = shape.most_outputs(items);
         if (items > (1 << 28) / shape.output.item_bytes())
             refuse("chain", "what " + name_of(index) + " makes of one input item",
-                   std::to_string(items) + " items of " + describe(shape.output),
+                   std::format("{} items of {}", items, describe(shape.output)),
                    "at most 256 MiB");
         inputs.push_back(format);
         format = shape.output;

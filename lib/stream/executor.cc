@@ -6,6 +6,7 @@
 #include "device/refuse.h"
 
 #include <algorithm>
+#include <format>
 #include <thread>
 #include <utility>
 
@@ -31,7 +32,7 @@ std::size_t ports_for(const stream_format& format, bool split, const std::string
     const std::size_t ports = split && !format.bins ? format.width : 1;
     if (ports > max_ports)
         refuse("cuband", "the number of " + side + " ports", ports,
-               "at most " + std::to_string(max_ports) + "; set vector_" + side);
+               std::format("at most {}; set vector_{}", max_ports, side));
     return ports;
 }
 

@@ -5,6 +5,7 @@
 #include <gnuradio/io_signature.h>
 
 #include <cstring>
+#include <format>
 #include <future>
 #include <set>
 #include <thread>
@@ -234,8 +235,8 @@ void witness::judge(const stimulus& input, bool whole, bool set) const
             return true;
         };
         if (std::none_of(allowed.begin(), allowed.end(), gives_it))
-            CPPUNIT_FAIL(d_subject.description + ": item " + std::to_string(item) +
-                         " of " + std::to_string(due) + " is wrong");
+            CPPUNIT_FAIL(std::format("{}: item {} of {} is wrong", d_subject.description,
+                                     item, due));
     }
 }
 

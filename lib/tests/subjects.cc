@@ -13,6 +13,7 @@
 #include <gnuradio/cuband/wideband_search.h>
 
 #include <array>
+#include <format>
 #include <sstream>
 
 namespace gr::cuband::test
@@ -104,9 +105,9 @@ public:
             &drawing::fft
         };
         (this->*ways.at(size_t(which)))();
-        d_made.description = d_made.block->name() + d_sizes.str() + ", " +
-                             d_options.input_format + ", max_memory " +
-                             std::to_string(d_options.max_memory);
+        d_made.description =
+            std::format("{}{}, {}, max_memory {}", d_made.block->name(), d_sizes.str(),
+                        d_options.input_format, d_options.max_memory);
         return d_made;
     }
 

@@ -12,6 +12,7 @@
 #include <gnuradio/cuband/wideband_search.h>
 #include <gnuradio/top_block.h>
 
+#include <format>
 #include <thread>
 
 using namespace gr::cuband;
@@ -110,9 +111,9 @@ void fail_in_turn(kind which, const block_options& options, std::size_t readers,
         for (std::int64_t skip = 0;; ++skip) {
             const std::int64_t before = operation_count(failing);
             inject_fault(failing, skip, how);
-            CPPUNIT_ASSERT_NO_THROW_MESSAGE("operation " + std::to_string(int(failing)) +
-                                                " after " + std::to_string(skip),
-                                            live(which, options, readers, length));
+            CPPUNIT_ASSERT_NO_THROW_MESSAGE(
+                std::format("operation {} after {}", int(failing), skip),
+                live(which, options, readers, length));
             clear_faults();
             if (operation_count(failing) <= before + skip)
                 break;
