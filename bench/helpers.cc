@@ -9,8 +9,10 @@
 #include <boost/math/special_functions/erf.hpp>
 #include <pybind11/numpy.h>
 
+#include <algorithm>
 #include <chrono>
 #include <deque>
+#include <span>
 #include <utility>
 
 namespace py = pybind11;
@@ -51,7 +53,7 @@ public:
         if (d_begin == 0)
             d_started = steady_clock::now();
         for (std::uint64_t at = 0; at < lap && d_begin < lap; at += d_noise.size())
-            write(at, d_noise.data(), std::min<std::size_t>(d_noise.size(), lap - at));
+            write(at, d_noise.substr(0, lap - at));
 
         if (double(d_planted) < seconds_since(d_started) * d_bursts_per_second &&
             (d_bursts.empty() || d_bursts.back() + 2 * d_burst.size() < d_begin)) {
@@ -59,10 +61,10 @@ public:
             ++d_planted;
         }
         for (const std::uint64_t at : d_bursts)
-            write(at + lap, d_noise.data() + at % lap % (d_noise.size() - d_burst.size()),
-                  d_burst.size());
+            write(at + lap, d_noise.substr(at % lap % (d_noise.size() - d_burst.size()),
+                                           d_burst.size()));
         for (const std::uint64_t at : d_bursts)
-            write(at, d_burst.data(), d_burst.size());
+            write(at, d_burst);
         while (!d_bursts.empty() && d_bursts.front() + lap + d_burst.size() <= d_end)
             d_bursts.pop_front();
         return items;
@@ -70,12 +72,13 @@ public:
 
 private:
     /// Writes the part that falls into this call.
-    void write(std::uint64_t at, const char* from, std::size_t bytes)
+    void write(std::uint64_t at, std::span<const char> from)
     {
         const std::uint64_t first = std::max(at, d_begin);
-        const std::uint64_t end = std::min(at + bytes, d_end);
+        const std::uint64_t end = std::min(at + from.size(), d_end);
         if (first < end)
-            std::copy_n(from + (first - at), end - first, d_window + (first - d_begin));
+            std::ranges::copy(from.subspan(first - at, end - first),
+                              d_window + (first - d_begin));
     }
 
     std::uint64_t d_item_bytes;

@@ -48,9 +48,9 @@ public:
 
 private:
     template <class T>
+        requires std::is_scalar_v<T>
     void add(const T& value)
     {
-        static_assert(std::is_scalar_v<T>);
         text.append(reinterpret_cast<const char*>(&value), sizeof value);
     }
 

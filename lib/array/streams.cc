@@ -19,8 +19,8 @@ namespace
 sample_type type_for(const view& signal, const std::vector<double>& weights)
 {
     const auto exact = [](double weight) { return double(float(weight)) == weight; };
-    return float_type(true, is_double(signal.type) ||
-                                !std::all_of(weights.begin(), weights.end(), exact));
+    return float_type(true,
+                      is_double(signal.type) || !std::ranges::all_of(weights, exact));
 }
 
 std::shared_ptr<recipe> recipe_of(const basic_stage& stage, sample_type type,
@@ -122,13 +122,9 @@ findings search(const view& signal, double sample_rate, double center_frequency,
 
     const search_results results = finder.take_results();
     findings found{ {}, results.overloads };
-    std::copy_if(results.detections.begin(), results.detections.end(),
-                 std::back_inserter(found.detections),
-                 [](const detection& each) { return each.final; });
-    std::stable_sort(found.detections.begin(), found.detections.end(),
-                     [](const detection& a, const detection& b) {
-                         return a.start_sample < b.start_sample;
-                     });
+    std::ranges::copy_if(results.detections, std::back_inserter(found.detections),
+                         &detection::final);
+    std::ranges::stable_sort(found.detections, {}, &detection::start_sample);
     for (std::size_t i = 0; i < found.detections.size(); ++i)
         found.detections[i].id = i;
     return found;

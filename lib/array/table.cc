@@ -18,8 +18,7 @@ view::view(const void* data, sample_type type, extents shape, extents strides, i
     if (type != float_type(is_complex(type), is_double(type)))
         refuse("array", "the type", cuband::to_string(type), "f32, f64, cf32 or cf64");
     const std::size_t axes = this->shape.size();
-    if (std::any_of(this->shape.begin(), this->shape.end(),
-                    [](auto length) { return length < 0; }))
+    if (std::ranges::any_of(this->shape, [](auto length) { return length < 0; }))
         refuse("array", "the shape", to_string(this->shape), "without negative lengths");
     if (this->strides.empty()) {
         this->strides.resize(axes, std::int64_t(sample_bytes(type)));

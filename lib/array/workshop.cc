@@ -7,8 +7,8 @@
 #include <gnuradio/cuband/kernel.h>
 
 #include <algorithm>
+#include <bit>
 #include <iostream>
-#include <tuple>
 
 namespace gr::cuband::array
 {
@@ -75,13 +75,6 @@ std::shared_ptr<const recipe> workshop::recall(const std::string& key) const
     return nullptr;
 }
 
-bool workshop::sizes::operator==(const sizes& other) const
-{
-    return std::tie(batch, copied, reads_in_place, writes_in_place) ==
-           std::tie(other.batch, other.copied, other.reads_in_place,
-                    other.writes_in_place);
-}
-
 workshop::sizes workshop::sizes_for(const recipe& what, const pass& job) const
 {
     const auto in_place = [&](const table& values, const stream_format& format) {
@@ -105,22 +98,23 @@ workshop::sizes workshop::sizes_for(const recipe& what, const pass& job) const
         std::max(what.input.width * what.shape.expansion,
                  what.shape.output.width / std::size_t(what.shape.decimation));
     const std::size_t least = std::max(end_piece / swelling, what.shape.efficient_batch);
-    const std::size_t batch =
-        std::max(std::min(power_of_two_from(job.inputs), values / swelling), least);
+    const std::size_t batch = std::max(
+        std::min(std::bit_ceil(std::size_t(job.inputs)), values / swelling), least);
     const std::size_t ends =
         what.shape.history == 0 ? 0 : std::max(least, what.shape.history);
-    return { batch, reads ? std::min(batch, ends) : batch, reads, writes };
+    return { .batch = batch,
+             .copied = reads ? std::min(batch, ends) : batch,
+             .reads_in_place = reads,
+             .writes_in_place = writes };
 }
 
 void workshop::prepare(const std::shared_ptr<const recipe>& what, const pass& job)
 {
     const sizes wanted = sizes_for(*what, job);
     const std::size_t limit = d_device->memory_limit();
-    const auto kept =
-        std::find_if(d_stations.begin(), d_stations.end(), [&](const station& each) {
-            return each.what == what && each.wanted == wanted &&
-                   each.memory_limit == limit;
-        });
+    const auto kept = std::ranges::find_if(d_stations, [&](const station& each) {
+        return each.what == what && each.wanted == wanted && each.memory_limit == limit;
+    });
     if (kept != d_stations.end())
         d_stations.splice(d_stations.begin(), d_stations, kept);
     else
@@ -216,15 +210,22 @@ void workshop::run(const pass& job)
         std::byte* to = at.output.data();
         if (job.output && at.granted.writes_in_place)
             to = job.output->row(first_output);
-        at.runner->process({ work(), from, std::size_t(items), std::uint64_t(done), to,
-                             outputs, std::uint64_t(first_output), batches % slots,
-                             done + items == job.inputs, notes });
+        at.runner->process({ .queue = work(),
+                             .input = from,
+                             .inputs = std::size_t(items),
+                             .first_input = std::uint64_t(done),
+                             .output = to,
+                             .outputs = outputs,
+                             .first_output = std::uint64_t(first_output),
+                             .slot = batches % slots,
+                             .ends_segment = done + items == job.inputs,
+                             .notes = notes });
         if (job.scale != 1)
             scale(work(), to, shape.output.type, outputs * shape.output.item_bytes(),
                   job.scale);
         if (!at.granted.writes_in_place)
             d_courier.carry(work(),
-                            { *job.output, first_output, std::int64_t(outputs),
+                            { job.output.value(), first_output, std::int64_t(outputs),
                               std::int64_t(shape.output.width), shape.output.type },
                             to, job.way);
         if (batches > 0)

@@ -55,7 +55,7 @@ private:
         bool reads_in_place;
         bool writes_in_place;
 
-        bool operator==(const sizes& other) const;
+        bool operator==(const sizes&) const = default;
     };
 
     struct station {

@@ -48,9 +48,8 @@ std::unique_ptr<workshop> take_workshop(const std::string& device_name)
     const std::string wanted = wanted_device(device_name);
     pool& all = the_pool();
     std::unique_lock lock(all.mutex);
-    const auto found =
-        std::find_if(all.idle.begin(), all.idle.end(),
-                     [&](const auto& each) { return each.first == wanted; });
+    const auto found = std::ranges::find_if(
+        all.idle, [&](const auto& each) { return each.first == wanted; });
     if (found != all.idle.end()) {
         auto kept = std::move(found->second);
         all.idle.erase(found);

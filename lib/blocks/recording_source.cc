@@ -59,8 +59,8 @@ recording_source::recording_source(recording opened, const playback& play)
       d_recording(std::move(opened)),
       d_output_type(choose_type(d_recording, play.output_format)),
       d_repeat(play.repeat),
-      d_tuned(std::any_of(
-          d_recording.captures.begin(), d_recording.captures.end(),
+      d_tuned(std::ranges::any_of(
+          d_recording.captures,
           [](const capture& each) { return each.center_frequency.has_value(); })),
       d_first(to_samples("start", play.start, d_recording.sample_rate)),
       d_end(d_recording.samples.value_or(endless)),
@@ -120,10 +120,8 @@ int recording_source::work(int noutput_items, gr_vector_const_void_star& /*input
 int recording_source::play(std::size_t most, void* to)
 {
     const auto& captures = d_recording.captures;
-    const auto next =
-        std::partition_point(captures.begin(), captures.end(), [&](const capture& each) {
-            return each.first_sample <= d_position;
-        });
+    const auto next = std::ranges::partition_point(
+        captures, [&](const capture& each) { return each.first_sample <= d_position; });
     const capture& within = *std::prev(next);
     // A pipe cannot seek: what comes before the start is read and dropped.
     const bool skips = d_position < d_first;

@@ -10,6 +10,7 @@
 #include <gnuradio/buffer_reader.h>
 #include <gnuradio/io_signature.h>
 
+#include <algorithm>
 #include <deque>
 #include <limits>
 #include <utility>
@@ -384,8 +385,8 @@ bool stream_block::stop()
 
 void stream_block::forecast(int /*noutput_items*/, gr_vector_int& ninput_items_required)
 {
-    std::fill(ninput_items_required.begin(), ninput_items_required.end(),
-              d_driver->failed ? 0 : d_driver->items_required());
+    std::ranges::fill(ninput_items_required,
+                      d_driver->failed ? 0 : d_driver->items_required());
 }
 
 int stream_block::general_work(int noutput_items, gr_vector_int& /*ninput_items*/,

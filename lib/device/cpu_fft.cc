@@ -6,6 +6,7 @@
 #include <fftw3.h>
 #include <gnuradio/fft/fft.h>
 
+#include <bit>
 #include <format>
 
 namespace gr::cuband
@@ -43,7 +44,7 @@ struct double_precision {
 // keeps them on disk, and so teaches them to FFTW at no cost from the second time on.
 unsigned best_effort(const fft_kind& kind)
 {
-    if (kind.samples != sample_type::cf32 || (kind.size & (kind.size - 1)) != 0 ||
+    if (kind.samples != sample_type::cf32 || !std::has_single_bit(kind.size) ||
         kind.size > (1 << 16))
         return FFTW_ESTIMATE;
     if (kind.direction == fft_direction::forward)
@@ -76,8 +77,8 @@ public:
     }
 
 private:
-    using real = typename Fftw::real;
-    using handle = typename Fftw::plan;
+    using real = Fftw::real;
+    using handle = Fftw::plan;
 
     static auto* pairs(real* values) { return reinterpret_cast<real(*)[2]>(values); }
     bool forward() const { return d_kind.direction == fft_direction::forward; }

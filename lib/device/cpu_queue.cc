@@ -41,11 +41,7 @@ class cpu_queue : public queue
 public:
     cpu_queue() : d_worker([this] { serve(); }) {}
 
-    ~cpu_queue() override
-    {
-        push(nullptr);
-        d_worker.join();
-    }
+    ~cpu_queue() override { push(nullptr); }
 
     void copy(void* to, const void* from, std::size_t bytes) override
     {
@@ -130,7 +126,7 @@ private:
     std::condition_variable d_arrival;
     std::deque<std::function<void()>> d_tasks; // an empty task ends the worker
     std::exception_ptr d_failure;              // only the worker touches it
-    std::thread d_worker;
+    std::jthread d_worker;                     // last, so that it is joined first
 };
 
 } // namespace

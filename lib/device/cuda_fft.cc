@@ -8,6 +8,7 @@
 #include <cufftXt.h>
 
 #include <algorithm>
+#include <bit>
 #include <list>
 
 namespace gr::cuband
@@ -29,7 +30,7 @@ struct rung {
     cufftHandle handle = 0;
 };
 
-std::size_t power_of_two_below(std::size_t count) { return power_of_two_from(count) / 2; }
+std::size_t power_of_two_below(std::size_t count) { return std::bit_floor(count - 1); }
 
 cufftType cufft_type_of(const fft_kind& kind)
 {
@@ -78,9 +79,8 @@ public:
         constexpr std::size_t cheap_to_redo = 1 << 20;
         for (std::size_t done = 0; done < count;) {
             const std::size_t rest = count - done;
-            auto plan =
-                std::find_if(d_rungs.begin(), d_rungs.end(),
-                             [&](const rung& each) { return each.count <= rest; });
+            auto plan = std::ranges::find_if(
+                d_rungs, [&](const rung& each) { return each.count <= rest; });
             if (done != 0 && plan->count != rest && rest * d_kind.size < cheap_to_redo &&
                 !d_kind.spoils_input())
                 done = count - (--plan)->count;

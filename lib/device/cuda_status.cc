@@ -41,9 +41,9 @@ void check(cudaError_t status, const char* doing)
     case cudaErrorUnsupportedPtxVersion:
         throw device_error(diagnosis::no_code());
     default:
-        throw device_error(std::string("CUDA failed while ") + doing + ": " +
-                           cudaGetErrorString(status) + " (" + cudaGetErrorName(status) +
-                           ").");
+        throw device_error(std::format("CUDA failed while {}: {} ({}).", doing,
+                                       cudaGetErrorString(status),
+                                       cudaGetErrorName(status)));
     }
 }
 

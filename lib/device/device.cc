@@ -94,10 +94,12 @@ std::unique_ptr<device> device::open(const std::string& name)
 stream_format fft_kind::input() const
 {
     if (is_complex(samples))
-        return { samples, size, true };
+        return { .type = samples, .width = size, .bins = true };
     if (direction == fft_direction::forward)
-        return { samples, size + size % 2, true };
-    return { float_type(true, is_double(samples)), size / 2 + 1, true };
+        return { .type = samples, .width = size + size % 2, .bins = true };
+    return { .type = float_type(true, is_double(samples)),
+             .width = size / 2 + 1,
+             .bins = true };
 }
 
 stream_format fft_kind::output() const

@@ -9,6 +9,7 @@
 
 #include <gnuradio/cuband/kernel.h>
 
+#include <bit>
 #include <cmath>
 
 namespace gr::cuband::doctor
@@ -23,7 +24,7 @@ constexpr double round_off_unit = 1 << 30;
 
 std::size_t size_for(std::uint64_t exponent)
 {
-    return power_of_two_from(
+    return std::bit_ceil(
         most<std::size_t>(divide_up(exponent, most_bits), std::size_t(2) * group));
 }
 

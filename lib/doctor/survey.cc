@@ -21,6 +21,7 @@ std::map<std::string, std::string> versions()
     if (cuda.toolkit != 0) {
         found["toolkit"] = "CUDA " + diagnosis::version_text(cuda.toolkit);
         found["cuFFT"] = cuda.cufft;
+        // NOLINTNEXTLINE(readability-redundant-string-init): empty only in some builds
         constexpr std::string_view why_not = CUBAND_WHY_NO_CUFFTDX;
         found["cuFFTDx"] =
             why_not.empty()
@@ -58,7 +59,7 @@ double link_rate(const std::string& device_name, bool duplex)
         rate = double(bytes) * copies /
                std::chrono::duration<double>(steady_clock::now() - start).count();
     }
-    std::sort(rates.begin(), rates.end());
+    std::ranges::sort(rates);
     return rates[rates.size() / 2];
 }
 

@@ -3,10 +3,10 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include <cstring>
+#include <bit>
 #include <format>
-#include <map>
 #include <regex>
+#include <string_view>
 
 namespace gr::cuband
 {
@@ -14,7 +14,7 @@ namespace
 {
 
 // The number in URH's extensions covers both parts of a sample.
-const std::map<std::string, std::string> other_names{
+constexpr std::pair<std::string_view, std::string_view> other_names[]{
     { "cf32", "cf32_le" },
     { "fc32", "cf32_le" },
     { "cfile", "cf32_le" },
@@ -49,14 +49,9 @@ double part_at(const std::byte* from, const encoding& stored)
     for (int i = 0; i < stored.bytes; ++i)
         raw =
             raw << 8 | std::uint64_t(from[stored.big_endian ? i : stored.bytes - 1 - i]);
-    if (stored.kind == 'f') {
-        float narrow = 0;
-        double wide = 0;
-        const auto low = std::uint32_t(raw);
-        std::memcpy(&narrow, &low, sizeof narrow);
-        std::memcpy(&wide, &raw, sizeof wide);
-        return stored.bytes == 4 ? narrow : wide;
-    }
+    if (stored.kind == 'f')
+        return stored.bytes == 4 ? std::bit_cast<float>(std::uint32_t(raw))
+                                 : std::bit_cast<double>(raw);
     const auto full_scale = double(std::uint64_t(1) << (stored.bits - 1));
     if (stored.kind == 'u') {
         const double middle = stored.complex && stored.bits == 8 ? 127.5 : full_scale;
@@ -83,8 +78,9 @@ void convert(const std::byte* from, const encoding& stored, std::size_t stride,
 std::optional<encoding> encoding::parse(std::string name)
 {
     boost::to_lower(name);
-    if (const auto other = other_names.find(name); other != other_names.end())
-        name = other->second;
+    for (const auto& [other, sigmf_name] : other_names)
+        if (name == other)
+            name = sigmf_name;
     static const std::regex datatype(
         "([cr])(?:(f32|f64|[iu]32|[iu]16)_([lb])e|([iu]8)(?:_le)?)");
     std::smatch parts;
@@ -92,7 +88,11 @@ std::optional<encoding> encoding::parse(std::string name)
         return std::nullopt;
     const std::string number = parts[2].str() + parts[4].str();
     const int bits = std::stoi(number.substr(1));
-    return encoding{ parts[1] == "c", number[0], bits / 8, bits, parts[3] == "b" };
+    return encoding{ .complex = parts[1] == "c",
+                     .kind = number[0],
+                     .bytes = bits / 8,
+                     .bits = bits,
+                     .big_endian = parts[3] == "b" };
 }
 
 std::string encoding::sigmf_datatype() const
@@ -117,7 +117,8 @@ sample_type encoding::nearest_type() const
 
 bool is_stored_as(const encoding& stored, sample_type type)
 {
-    return stored.sigmf_datatype() == encoding::parse(to_string(type))->sigmf_datatype();
+    return stored.sigmf_datatype() ==
+           encoding::parse(to_string(type)).value().sigmf_datatype();
 }
 
 void decode(const std::byte* from, const encoding& stored, std::size_t stride,

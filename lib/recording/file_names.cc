@@ -16,11 +16,11 @@ namespace
 /// Parsed with its exponent, so that 433.92M is exactly 433,920,000.
 void note(std::vector<double>& values, std::string number, const std::string& prefix = "")
 {
-    std::replace(number.begin(), number.end(), ',', '.');
+    std::ranges::replace(number, ',', '.');
     number += prefix == "k" ? "e3" : prefix == "m" ? "e6" : prefix == "g" ? "e9" : "";
     double value = 0;
     std::from_chars(number.data(), number.data() + number.size(), value);
-    if (std::find(values.begin(), values.end(), value) == values.end())
+    if (!std::ranges::contains(values, value))
         values.push_back(value);
 }
 

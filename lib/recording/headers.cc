@@ -40,8 +40,11 @@ encoding encoding_of(const SF_INFO& info)
         throw std::invalid_argument(std::format(
             "it has {} channels; it must have 1 (real) or 2 (I and Q)", info.channels));
     const auto [kind, bytes] = subtype->second;
-    return { info.channels == 2, kind, bytes, 8 * bytes,
-             (info.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG };
+    return { .complex = info.channels == 2,
+             .kind = kind,
+             .bytes = bytes,
+             .bits = 8 * bytes,
+             .big_endian = (info.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG };
 }
 
 /// The chunk in which SDR programs keep the tuning. Some put XML there instead.
@@ -130,11 +133,16 @@ container read_sdriq(const std::filesystem::path& path)
 
     container sdriq;
     sdriq.data_path = path;
-    sdriq.stored = { true, 'i', header.bits == 16 ? 2 : 4, int(header.bits), false };
+    sdriq.stored = { .complex = true,
+                     .kind = 'i',
+                     .bytes = header.bits == 16 ? 2 : 4,
+                     .bits = int(header.bits) };
     sdriq.sample_rate = header.sample_rate;
-    sdriq.captures = { { 0, sizeof header, double(header.center_frequency),
-                         date_after({ header.milliseconds / 1000 },
-                                    double(header.milliseconds % 1000) / 1000) } };
+    sdriq.captures = { { .first_byte = sizeof header,
+                         .center_frequency = double(header.center_frequency),
+                         .time =
+                             date_after({ header.milliseconds / 1000 },
+                                        double(header.milliseconds % 1000) / 1000) } };
     return sdriq;
 }
 

@@ -79,21 +79,20 @@ void recording_reader::read_part(worker& by, std::uint64_t byte, std::size_t cou
 {
     const std::size_t frame = d_recording.frame_bytes();
     if (d_as_stored)
-        return read_bytes(byte, count * frame, to);
+        return read_bytes(byte, { to, count * frame });
     for (std::size_t done = 0; done < count;) {
         const std::size_t now = std::min(count - done, by.undecoded.size() / frame);
-        read_bytes(byte + done * frame, now * frame, by.undecoded.data());
+        read_bytes(byte + done * frame, std::span(by.undecoded).first(now * frame));
         decode_from(by, now, to + done * sample_bytes(d_type));
         done += now;
     }
 }
 
-void recording_reader::read_bytes(std::uint64_t byte, std::size_t count,
-                                  std::byte* to) const
+void recording_reader::read_bytes(std::uint64_t byte, std::span<std::byte> to) const
 {
-    for (std::size_t done = 0; done < count;) {
+    for (std::size_t done = 0; done < to.size();) {
         const ssize_t got =
-            pread(d_file.descriptor, to + done, count - done, off_t(byte + done));
+            pread(d_file.descriptor, &to[done], to.size() - done, off_t(byte + done));
         if (got == 0)
             throw std::runtime_error("it has become shorter while being read");
         if (got < 0 && errno != EINTR)

@@ -6,6 +6,8 @@
 
 #include "recording/open_file.h"
 
+#include <span>
+
 namespace gr::cuband
 {
 
@@ -32,7 +34,7 @@ private:
 
     void read_part(worker& by, std::uint64_t byte, std::size_t count,
                    std::byte* to) const;
-    void read_bytes(std::uint64_t byte, std::size_t count, std::byte* to) const;
+    void read_bytes(std::uint64_t byte, std::span<std::byte> to) const;
     void decode_from(const worker& by, std::size_t count, void* to) const;
 
     const recording& d_recording;

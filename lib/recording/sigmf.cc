@@ -31,8 +31,8 @@ std::string excerpt(const json& value) { return value.dump(-1, ' ', true).substr
 [[noreturn]] void bad_field(const std::string& key, const json& value,
                             const std::string& allowed)
 {
-    throw std::invalid_argument(key + " is " + excerpt(value) + "; it must be " +
-                                allowed);
+    throw std::invalid_argument(
+        std::format("{} is {}; it must be {}", key, excerpt(value), allowed));
 }
 
 const json& field(const json& object, const char* key)
@@ -105,7 +105,8 @@ void read_captures(const json& entries, std::uint64_t offset, container& sigmf)
         if (next.first_byte > largest_count)
             bad_field("the sum of core:header_bytes", next.first_byte, "at most 2^53");
         const auto index = count(entry, "core:global_index");
-        if (!next.time && last.time && index && sigmf.sample_rate > 0.)
+        if (!next.time && last.time && index && sigmf.sample_rate &&
+            *sigmf.sample_rate > 0)
             next.time = date_after(*last.time, (double(*index) - double(last_index)) /
                                                    *sigmf.sample_rate);
         last_index = index.value_or(start);
@@ -247,7 +248,7 @@ std::optional<fs::path> find_sigmf_metadata(const fs::path& path)
     // A shell's completion stops at "NAME.sigmf-".
     const fs::path stem =
         extension == ".sigmf-" ? fs::path(path).replace_extension() : path;
-    if (const auto metadata = with_extension(stem, ".sigmf-meta");
+    if (auto metadata = with_extension(stem, ".sigmf-meta");
         !fs::exists(path) && fs::exists(metadata))
         return metadata;
     return std::nullopt;

@@ -89,7 +89,7 @@ public:
           d_select(d_device.allocate<int>(select.size()))
     {
         std::vector<Real> reversed(tap_rows(taps.size(), channels) * channels);
-        std::copy(taps.begin(), taps.end(), reversed.rbegin());
+        std::ranges::copy(taps, reversed.rbegin());
         d_taps = d_device.upload(reversed);
         runner::choose(select);
         if constexpr (std::is_same_v<Real, float>)
@@ -105,9 +105,9 @@ public:
     void choose(const std::vector<int>& select) override
     {
         d_device.write(d_select.data(), select.data(), select.size() * sizeof(int));
-        d_takes_all = select.size() == d_channels &&
-                      std::adjacent_find(select.begin(), select.end(),
-                                         std::greater_equal<>()) == select.end();
+        d_takes_all =
+            select.size() == d_channels &&
+            std::ranges::adjacent_find(select, std::greater_equal<>()) == select.end();
     }
 
     void process(const batch& work) override

@@ -21,8 +21,7 @@ complex_taps widened(const std::vector<float>& taps)
 
 bool all_real(const complex_taps& taps)
 {
-    return std::all_of(taps.begin(), taps.end(),
-                       [](auto tap) { return tap.imag() == 0; });
+    return std::ranges::all_of(taps, [](auto tap) { return tap.imag() == 0; });
 }
 
 fir_spec spec_of(const complex_taps& taps, std::size_t decimation)
@@ -78,8 +77,8 @@ std::unique_ptr<stage_runner> fft_filter::make_runner(const stage_site& site) co
     auto runner = make_fir(site, spec);
     if (spec.real_taps) {
         std::vector<float> parts(d_taps.size());
-        std::transform(d_taps.begin(), d_taps.end(), parts.begin(),
-                       [](auto tap) { return tap.real(); });
+        std::ranges::transform(d_taps, parts.begin(),
+                               [](auto tap) { return tap.real(); });
         runner->write_weights(site.device, parts);
     } else {
         runner->write_weights(site.device, d_taps);

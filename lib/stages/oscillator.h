@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 namespace gr::cuband
 {
@@ -20,7 +21,8 @@ inline std::uint64_t to_phase(long double turns)
 /// exp(2 pi j phase)
 CUBAND_SHARED inline cf32 phasor(std::uint64_t phase)
 {
-    const float angle = float(std::int32_t(phase >> 32)) * float(M_PI / 0x1p31);
+    const float angle =
+        float(std::int32_t(phase >> 32)) * float(std::numbers::pi / 0x1p31);
     return { cosf(angle), sinf(angle) };
 }
 

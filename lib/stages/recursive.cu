@@ -10,6 +10,8 @@
 
 #include <gnuradio/cuband/kernel.h>
 
+#include <numbers>
+
 namespace gr::cuband::stage
 {
 namespace
@@ -19,9 +21,9 @@ namespace
 /// s)`.
 template <class Rule>
 struct run_kernel {
-    const typename Rule::in* from;
-    typename Rule::out* to; // null in the first pass
-    double* states;         // for each run and channel
+    const Rule::in* from;
+    Rule::out* to;  // null in the first pass
+    double* states; // for each run and channel
     Rule rule;
     int items;
     int run_length;
@@ -98,7 +100,7 @@ public:
     {
         const auto items = int(work.inputs);
         const int runs = divide_up(items, d_run_length);
-        run_kernel<Rule> kernel{ static_cast<const typename Rule::in*>(work.input),
+        run_kernel<Rule> kernel{ static_cast<const Rule::in*>(work.input),
                                  nullptr,
                                  d_states.data(),
                                  d_current_rule(),
@@ -112,7 +114,7 @@ public:
                                std::pow(pole, d_run_length),
                                std::pow(pole, items - (runs - 1) * d_run_length), runs,
                                d_width, pole == 1 });
-        kernel.to = static_cast<typename Rule::out*>(work.output);
+        kernel.to = static_cast<Rule::out*>(work.output);
         for_each(work.queue, runs, d_width, kernel);
     }
 
@@ -154,7 +156,7 @@ struct phase_rule {
     CUBAND_SHARED double drive(const float* x) const { return turns_per_unit * *x; }
     CUBAND_SHARED static cf32 result(const float* /*x*/, double turns)
     {
-        const auto angle = float(2 * M_PI * (turns - rint(turns)));
+        const auto angle = float(2 * std::numbers::pi * (turns - rint(turns)));
         return { cosf(angle), sinf(angle) };
     }
 };
@@ -219,16 +221,17 @@ fm_mod::fm_mod(double sensitivity)
 
 std::unique_ptr<stage_runner> fm_mod::make_runner(const stage_site& site) const
 {
-    return with_fixed(site, phase_rule{ 1, d_sensitivity / (2 * M_PI) });
+    return with_fixed(site, phase_rule{ 1, d_sensitivity / (2 * std::numbers::pi) });
 }
 
 deemphasis::deemphasis(double sample_rate, double tau)
     : light_stage("deemphasis", takes::real, {}, sample_rate)
 {
     check_rate("deemphasis", sample_rate);
-    if (!(tau * sample_rate * M_PI > 1 && tau * sample_rate < 1e9))
+    if (!(tau * sample_rate * std::numbers::pi > 1 && tau * sample_rate < 1e9))
         refuse("deemphasis", "tau", tau,
-               "from " + std::to_string(1 / (M_PI * sample_rate)) + " s to 10^9 samples");
+               "from " + std::to_string(1 / (std::numbers::pi * sample_rate)) +
+                   " s to 10^9 samples");
     // The bilinear transform, with the corner frequency kept in its place.
     const double warped = std::tan(1 / (2 * tau * sample_rate));
     d_pole = (1 - warped) / (1 + warped);

@@ -3,6 +3,7 @@
 
 #include "stages/fused/kernels.h"
 
+#include <numbers>
 #include <numeric>
 
 namespace gr::cuband
@@ -165,7 +166,7 @@ std::vector<double> blackman_harris(std::size_t size)
 {
     std::vector<double> window(size);
     for (std::size_t n = 0; n < size; ++n) {
-        const double angle = 2 * M_PI * double(n) / double(size);
+        const double angle = 2 * std::numbers::pi * double(n) / double(size);
         window[n] = 0.35875 - 0.48829 * std::cos(angle) + 0.14128 * std::cos(2 * angle) -
                     0.01168 * std::cos(3 * angle);
     }

@@ -64,7 +64,7 @@ public:
     {
         taps.resize((d_history + 1) * hop);
         d_taps = site.device.upload(taps);
-        if (d_width != channels || !std::is_sorted(select.begin(), select.end())) {
+        if (d_width != channels || !std::ranges::is_sorted(select)) {
             std::vector<int> input_of(channels, -1);
             for (std::size_t input = 0; input < d_width; ++input)
                 input_of[select[input]] = int(input);

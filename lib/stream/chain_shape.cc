@@ -29,7 +29,7 @@ stream_format input_for(const std::vector<basic_stage::sptr>& stages, sample_typ
                         std::size_t channels)
 {
     if (channels == 0 && stages.front()->input_bins() != 0)
-        return { type, stages.front()->input_bins(), true };
+        return { .type = type, .width = stages.front()->input_bins(), .bins = true };
     for (auto stage = stages.begin(); channels == 0 && stage != stages.end(); ++stage)
         channels = (*stage)->input_bins() != 0 ? 1 : (*stage)->input_width();
     return { type, std::max<std::size_t>(channels, 1) };

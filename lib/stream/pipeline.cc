@@ -85,13 +85,13 @@ public:
         const auto callers_gpu = visit(d_owner.d_device);
         std::optional<input_window> longer;
         if (const auto history = d_stage->geometry(input).history;
-            history > window->history())
+            history > window.value().history())
             longer = make_window(history);
         auto successor = make_runner();
 
         const std::lock_guard lock(d_owner.d_mutex);
         if (longer)
-            longer->inherit(d_owner.d_queue, *window);
+            longer->inherit(d_owner.d_queue, window.value());
         d_owner.d_queue.finish();
         if (longer)
             window.swap(longer);
@@ -179,15 +179,14 @@ std::uint64_t pipeline::tag_position(std::uint64_t offset, unsigned delay) const
 
 bool pipeline::has_side_results() const
 {
-    return std::any_of(d_links.begin(), d_links.end(),
-                       [](const auto& each) { return each->geometry.has_side_results; });
+    return std::ranges::any_of(
+        d_links, [](const auto& each) { return each->geometry.has_side_results; });
 }
 
 bool pipeline::may_rebuild() const
 {
-    return std::any_of(d_links.begin(), d_links.end(), [](const auto& each) {
-        return each->geometry.reserve_history != 0;
-    });
+    return std::ranges::any_of(
+        d_links, [](const auto& each) { return each->geometry.reserve_history != 0; });
 }
 
 std::size_t pipeline::suitable_batch(std::size_t wanted) const
@@ -241,7 +240,7 @@ void pipeline::reset()
     d_queue.finish();
     for (const auto& each : d_links) {
         each->position = 0;
-        each->window->clear(d_queue);
+        each->window.value().clear(d_queue);
         each->runner->reset(d_queue);
     }
 }
@@ -252,7 +251,7 @@ void pipeline::run(const void* input, std::size_t items, void* output, std::size
     const std::lock_guard lock(d_mutex);
     if (d_half_changed)
         std::rethrow_exception(d_half_changed);
-    void* from = d_links.front()->window->append(d_queue, items);
+    void* from = d_links.front()->window.value().append(d_queue, items);
     unpack(d_queue, input, d_input.type, from, d_links.front()->input.type,
            items * d_input.width);
     for (std::size_t index = 0; index < d_links.size(); ++index) {
@@ -261,15 +260,23 @@ void pipeline::run(const void* input, std::size_t items, void* output, std::size
         const std::size_t outputs =
             here.geometry.outputs_after(here.position + items) - first_output;
         void* to = index + 1 < d_links.size()
-                       ? d_links[index + 1]->window->append(d_queue, outputs)
+                       ? d_links[index + 1]->window.value().append(d_queue, outputs)
                        : output;
         for (stream_note& note : notes) {
             note.output =
                 std::max(here.geometry.tag_position(note.output, 0), first_output);
             note.channel = here.keeps_channels ? note.channel : all_channels;
         }
-        here.runner->process({ d_queue, from, items, here.position, to, outputs,
-                               first_output, slot, ends_segment, notes });
+        here.runner->process({ .queue = d_queue,
+                               .input = from,
+                               .inputs = items,
+                               .first_input = here.position,
+                               .output = to,
+                               .outputs = outputs,
+                               .first_output = first_output,
+                               .slot = slot,
+                               .ends_segment = ends_segment,
+                               .notes = notes });
         here.position += items;
         from = to;
         items = outputs;

@@ -14,8 +14,7 @@ std::shared_ptr<ring_mirror> ring_mirror::of(const device& reader, const ring& h
     static std::mutex mutex;
     static std::map<std::pair<std::string, std::byte*>, std::weak_ptr<ring_mirror>> known;
     const std::lock_guard lock(mutex);
-    for (auto each = known.begin(); each != known.end();)
-        each = each->second.expired() ? known.erase(each) : std::next(each);
+    std::erase_if(known, [](const auto& each) { return each.second.expired(); });
 
     auto& entry = known[{ reader.info().id, host.base }];
     auto mirror = entry.lock();
@@ -66,12 +65,11 @@ void ring_mirror::copy(queue& on, std::byte* to, std::uint64_t first, std::size_
                   });
         d_queue->record(*d_uploads.front().arrival);
         d_uploads.front().end = end;
-        std::rotate(d_uploads.begin(), d_uploads.begin() + 1, d_uploads.end());
+        std::ranges::rotate(d_uploads, d_uploads.begin() + 1);
     }
-    on.wait_for(
-        *std::find_if(d_uploads.begin(), d_uploads.end(), [&](const upload& each) {
-             return each.end >= end;
-         })->arrival);
+    on.wait_for(*std::ranges::find_if(d_uploads, [&](const upload& each) {
+                     return each.end >= end;
+                 })->arrival);
     lock.unlock();
     each_part(first, end, [&](std::uint64_t item, std::byte* place, std::size_t bytes) {
         on.copy(to + (item - first) * d_host.item_bytes, place, bytes);

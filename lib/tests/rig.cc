@@ -4,6 +4,7 @@
 #include <gnuradio/cuband/fft_filter.h>
 #include <gnuradio/io_signature.h>
 
+#include <algorithm>
 #include <cstring>
 #include <format>
 #include <future>
@@ -121,9 +122,8 @@ int unruly_sink::work(int items, gr_vector_const_void_star& inputs, gr_vector_vo
 {
     const std::size_t count = length_of_call(d_how, d_random, items);
     const auto* first = static_cast<const float*>(inputs[0]);
-    values.insert(values.end(), first,
-                  first +
-                      count * input_signature()->sizeof_stream_item(0) / sizeof(float));
+    const std::size_t width = input_signature()->sizeof_stream_item(0) / sizeof(float);
+    values.insert(values.end(), first, first + count * width);
     std::vector<gr::tag_t> found;
     get_tags_in_window(found, 0, 0, count);
     tags.insert(tags.end(), found.begin(), found.end());
@@ -234,7 +234,7 @@ void witness::judge(const stimulus& input, bool whole, bool set) const
                     return false;
             return true;
         };
-        if (std::none_of(allowed.begin(), allowed.end(), gives_it))
+        if (std::ranges::none_of(allowed, gives_it))
             CPPUNIT_FAIL(std::format("{}: item {} of {} is wrong", d_subject.description,
                                      item, due));
     }

@@ -12,8 +12,10 @@
 #include <gnuradio/cuband/tuner_bank.h>
 #include <gnuradio/cuband/wideband_search.h>
 
+#include <algorithm>
 #include <array>
 #include <format>
+#include <numbers>
 #include <sstream>
 
 namespace gr::cuband::test
@@ -32,7 +34,7 @@ exact_samples turns(size_t size)
 {
     exact_samples table(size);
     for (size_t n = 0; n < size; ++n)
-        table[n] = std::polar(1., 2 * M_PI * double(n) / double(size));
+        table[n] = std::polar(1., 2 * std::numbers::pi * double(n) / double(size));
     return table;
 }
 
@@ -309,7 +311,7 @@ private:
             size("inputs", 1, std::min<size_t>(channels, 6));
         std::vector<int> chosen(channels);
         std::iota(chosen.begin(), chosen.end(), 0);
-        std::shuffle(chosen.begin(), chosen.end(), d_random);
+        std::ranges::shuffle(chosen, d_random);
         chosen.resize(width);
         const reals h = taps(6 * hop);
         keep(cuband::synthesizer::make(channels, h, double(channels) / double(hop),
@@ -390,7 +392,7 @@ subject draw_subject(kind which, unsigned seed, block_options options, bool smal
         try {
             return drawing(seed, options, small).of(which);
         } catch (const std::invalid_argument& error) {
-            if (std::string(error.what()).find("max_memory is") == std::string::npos)
+            if (!std::string_view(error.what()).contains("max_memory is"))
                 throw;
         }
     }

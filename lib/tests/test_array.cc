@@ -86,13 +86,13 @@ class test_array : public CppUnit::TestFixture
     void a_diagnosis_is_a_cause_and_a_remedy()
     {
         using namespace diagnosis;
-        CPPUNIT_ASSERT(old_driver(12040, 13000)
-                           .find("CUDA 12.4, but gr-cuband was built with CUDA 13.0") !=
-                       std::string::npos);
+        CPPUNIT_ASSERT(
+            old_driver(12040, 13000)
+                .contains("CUDA 12.4, but gr-cuband was built with CUDA 13.0"));
         for (const std::string& text :
              { built_without_cuda(), no_driver(), no_gpu(), old_driver(12040, 13000),
                no_code(), memory_full("planning"), last_gpu("cuda:0") }) {
-            CPPUNIT_ASSERT_MESSAGE(text, text.find(". ") != std::string::npos);
+            CPPUNIT_ASSERT_MESSAGE(text, text.contains(". "));
             CPPUNIT_ASSERT_EQUAL_MESSAGE(text, text.find(". "), text.rfind(". "));
             CPPUNIT_ASSERT_EQUAL('.', text.back());
         }

@@ -29,8 +29,7 @@ std::int64_t mapped_rings()
     std::int64_t count = 0;
     for (std::string line; std::getline(maps, line);)
         for (const char* name : { "cuband-ring", "SYSV", "gnuradio-" })
-            count += line.find(name) != std::string::npos &&
-                     line.find("(deleted)") != std::string::npos;
+            count += line.contains(name) && line.contains("(deleted)");
     return count;
 }
 

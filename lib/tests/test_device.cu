@@ -5,6 +5,8 @@
 
 #include <sys/mman.h>
 
+#include <numbers>
+
 using namespace gr::cuband;
 using namespace gr::cuband::test;
 
@@ -95,8 +97,9 @@ class test_device : public CppUnit::TestFixture
             exact_samples want(x.size());
             for (std::size_t i = 0; i < count * size; ++i)
                 for (std::size_t n = 0; n < size; ++n)
-                    want[i] += std::complex<double>(x[i / size * size + n]) *
-                               std::polar(1., 2 * M_PI * double(n * i) / size);
+                    want[i] +=
+                        std::complex<double>(x[i / size * size + n]) *
+                        std::polar(1., 2 * std::numbers::pi * double(n * i) / size);
             assert_close(download(*on, *work, output), want);
         }
     }

@@ -5,6 +5,8 @@
 #include <gnuradio/cuband/stages/channelizer.h>
 #include <gnuradio/cuband/stages/fft_filter.h>
 
+#include <numbers>
+
 using namespace gr::cuband;
 using namespace gr::cuband::test;
 
@@ -54,8 +56,9 @@ exact_samples channelize(const samples& x, const std::vector<float>& taps,
         const std::size_t newest = (i / channels + 1) * hop - 1;
         for (std::size_t l = 0; l < std::min(taps.size(), newest + 1); ++l) {
             const std::size_t turns = i % channels * (newest - l + hop + 1) % channels;
-            y[i] += double(taps[l]) * std::complex<double>(x[newest - l]) *
-                    std::polar(1., -2 * M_PI * double(turns) / double(channels));
+            y[i] +=
+                double(taps[l]) * std::complex<double>(x[newest - l]) *
+                std::polar(1., -2 * std::numbers::pi * double(turns) / double(channels));
         }
     }
     return y;

@@ -26,7 +26,7 @@ public:
                   width;
         d_input.emplace(d_subjects[0], d_format, d_items, draw_manners());
         for (const subject& each : d_subjects) {
-            d_input->connect(*d_flowgraph, each);
+            d_input.value().connect(*d_flowgraph, each);
             if (!d_long && one_in(5))
                 each.block->set_max_noutput_items(int(draw_size(d_random, 4, 1000)));
             do
@@ -40,24 +40,21 @@ public:
         if (one_in(5))
             inject_fault(operation::lock_pages, std::int64_t(d_random() % 3));
         const bool sets = one_in(2);
-        std::atomic<bool> running{ true };
         // GNU Radio's System V rings fail if another thread maps memory while they are
         // made.
         without_hanging(name, [this] { d_flowgraph->start(); });
-        std::vector<std::thread> setters;
+        std::vector<std::jthread> setters;
         for (unsigned index = 0; sets && index <= d_subjects.size(); ++index)
             setters.emplace_back(keep_setting, d_subjects[index % d_subjects.size()],
-                                 d_random(), std::cref(running));
+                                 d_random());
         without_hanging(name, [this] { d_flowgraph->wait(); });
-        running = false;
-        for (std::thread& each : setters)
-            each.join();
+        setters.clear();
         clear_faults();
 
         for (const subject& each : d_subjects)
             CPPUNIT_ASSERT_EQUAL(std::string(), each.block->stats().last_error);
         for (const witness& each : d_witnesses)
-            each.judge(*d_input, true, sets);
+            each.judge(d_input.value(), true, sets);
         CPPUNIT_ASSERT_EQUAL(std::int64_t(0), locked_rings());
     }
 
@@ -102,14 +99,14 @@ private:
         return how;
     }
 
-    static void keep_setting(const subject& target, unsigned seed,
-                             const std::atomic<bool>& running)
+    static void keep_setting(const std::stop_token& stop, const subject& target,
+                             unsigned seed)
     {
         std::mt19937 random(seed);
-        while (running) {
+        while (!stop.stop_requested()) {
             try {
                 target.set(random() % 2 == 0);
-            } catch (const out_of_memory&) {
+            } catch (const out_of_memory&) { // NOLINT(bugprone-empty-catch)
                 // Under a tight cap there is no room for a second filter; the first
                 // stays.
             }

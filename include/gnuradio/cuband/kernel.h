@@ -50,15 +50,6 @@ CUBAND_SHARED constexpr T divide_up(T value, T divisor)
     return (value + divisor - 1) / divisor;
 }
 
-/// The least power of two that is \p count or more.
-constexpr std::size_t power_of_two_from(std::size_t count)
-{
-    std::size_t power = 1;
-    while (power < count)
-        power *= 2;
-    return power;
-}
-
 /// Adds one to a counter that other threads add to as well, and returns its old value.
 CUBAND_SHARED inline int take_ticket(int& counter)
 {

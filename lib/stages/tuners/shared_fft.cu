@@ -11,6 +11,7 @@
 #include <gnuradio/cuband/kernel.h>
 
 #include <algorithm>
+#include <numbers>
 
 namespace gr::cuband::tuners
 {
@@ -20,7 +21,7 @@ namespace
 // With these the interpolation errs by about 1e-7.
 constexpr int kernel_bins = 9;
 constexpr double padding = 1.49;
-constexpr double beta = 0.99 * M_PI * kernel_bins * (1 - 1 / (2 * padding));
+constexpr double beta = 0.99 * std::numbers::pi * kernel_bins * (1 - 1 / (2 * padding));
 
 struct row_layout {
     int size;   // of an FFT
@@ -135,7 +136,8 @@ public:
         for (std::size_t i = 0; i < taps.size(); ++i) {
             const double place = int(i % d_layout.length) - d_layout.middle();
             const double root = std::sqrt(
-                beta * beta - std::pow(M_PI * kernel_bins * place / d_layout.size, 2));
+                beta * beta -
+                std::pow(std::numbers::pi * kernel_bins * place / d_layout.size, 2));
             taps[i] = float(taps[i] * d_peak * root / (kernel_bins * std::sinh(root)));
         }
         d_taps = d_device.upload(taps);

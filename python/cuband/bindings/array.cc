@@ -38,7 +38,7 @@ view view_of(const py::handle& values)
     if (PyCapsule_CheckExact(values.ptr()))
         return view_of_capsule(values);
     const py::buffer_info buffer = values.cast<py::buffer>().request();
-    const bool complex = buffer.format.find('Z') != std::string::npos;
+    const bool complex = buffer.format.contains('Z');
     return { buffer.ptr,
              float_type(complex, buffer.itemsize == (complex ? 16 : 8)),
              { buffer.shape.begin(), buffer.shape.end() },
