@@ -106,7 +106,7 @@ void measure(recording& opened, std::optional<std::uint64_t> declared_end)
 {
     const std::uint64_t size = fs::file_size(opened.data_path);
     const std::uint64_t end = std::min(declared_end.value_or(size), size);
-    if (declared_end > size)
+    if (declared_end && *declared_end > size)
         opened.warnings.push_back(
             std::format("it is cut off {} bytes early", *declared_end - size));
     const std::size_t frame = opened.frame_bytes();

@@ -27,7 +27,8 @@ template <class In, class Out, class RuleFor>
 class map_runner : public stage_runner
 {
 public:
-    map_runner(std::size_t width, RuleFor rule_for) : d_width(width), d_rule_for(rule_for)
+    map_runner(std::size_t width, RuleFor rule_for)
+        : d_width(width), d_rule_for(std::move(rule_for))
     {
     }
 
@@ -48,7 +49,7 @@ private:
 template <class In, class Out, class RuleFor>
 std::unique_ptr<stage_runner> mapping(std::size_t width, RuleFor rule_for)
 {
-    return std::make_unique<map_runner<In, Out, RuleFor>>(width, rule_for);
+    return std::make_unique<map_runner<In, Out, RuleFor>>(width, std::move(rule_for));
 }
 
 std::size_t floats_in(const stream_format& format)

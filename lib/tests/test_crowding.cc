@@ -49,6 +49,7 @@ class test_crowding : public CppUnit::TestFixture
     void thirty_two_blocks_share_a_device()
     {
         std::vector<subject> crowd;
+        crowd.reserve(32);
         for (unsigned index = 0; index < 32; ++index)
             crowd.push_back(draw_subject(kind(index % kinds), index, {}));
         run_together(crowd, 100000);
@@ -58,8 +59,10 @@ class test_crowding : public CppUnit::TestFixture
     {
         const auto here = device::open();
         const std::size_t free = here->free_memory();
+        const unsigned searches = here->is_gpu() ? 32 : 3;
         std::vector<subject> crowd;
-        for (unsigned index = 0; index < (here->is_gpu() ? 32 : 3); ++index)
+        crowd.reserve(searches);
+        for (unsigned index = 0; index < searches; ++index)
             crowd.push_back(draw_subject(kind::search, index, {}));
         run_together(crowd, 600000);
         if (here->is_gpu())

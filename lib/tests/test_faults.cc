@@ -74,7 +74,7 @@ void live(kind which, const block_options& options, std::size_t readers,
     input.sources[0]->halfway = [&] {
         try {
             first.set(true);
-        } catch (const device_error&) {
+        } catch (const device_error&) { // NOLINT(bugprone-empty-catch)
             // The caller knows, and the output must still be one setting's or the
             // other's.
         }

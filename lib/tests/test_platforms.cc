@@ -138,6 +138,7 @@ private:
         remapping_device on;
         std::array<std::array<float, 2 * items>, ports> host{};
         std::vector<ring> rings;
+        rings.reserve(ports);
         for (auto& each : host)
             rings.push_back({ .base = reinterpret_cast<std::byte*>(each.data()),
                               .items = items,

@@ -24,8 +24,8 @@ template <class T>
 constexpr sample_type type_of = float_type(false, std::is_same_v<T, double>);
 /// Its complex form.
 template <class Real>
-inline constexpr sample_type
-    type_of<std::complex<Real>> = float_type(true, std::is_same_v<Real, double>);
+inline constexpr sample_type type_of<std::complex<Real>> =
+    float_type(true, std::is_same_v<Real, double>);
 
 /// Numbers that somebody else owns, of type f32, f64, cf32 or cf64.
 struct CUBAND_API view {
@@ -104,6 +104,8 @@ CUBAND_API void rfft(const view& samples, const destination& out,
 CUBAND_API void irfft(const view& bins, const destination& out,
                       const fft_settings& settings = {}, const options& how = {});
 
+// The empty initializers let callers leave those members out without a warning.
+// NOLINTBEGIN(readability-redundant-member-init)
 /// Those of gr::cuband::channelizer.
 struct channelize_settings {
     std::int64_t channels = 0;     ///< 2 to 65,536
@@ -111,6 +113,7 @@ struct channelize_settings {
     double oversample = 1;         ///< must divide the channels
     std::vector<int> select = {};  ///< empty for all
 };
+// NOLINTEND(readability-redundant-member-init)
 
 /// A row for each output instant, and a column for each channel.
 CUBAND_API void channelize(const view& signal, const destination& out,

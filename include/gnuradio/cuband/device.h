@@ -29,6 +29,8 @@ public:
     using device_error::device_error;
 };
 
+// The empty initializers let callers leave those members out without a warning.
+// NOLINTBEGIN(readability-redundant-member-init)
 struct device_info {
     std::string id;   ///< what the `device` option takes: "cuda:0" or "cpu"
     std::string name; ///< the model
@@ -36,6 +38,7 @@ struct device_info {
     std::string architecture = {}; ///< of a GPU, such as "sm_90"
     std::string pci_address = {};  ///< empty unless it is a card
 };
+// NOLINTEND(readability-redundant-member-init)
 
 /// The GPUs that CUDA shows, then the CPU. \throws device_error if the driver is unfit
 CUBAND_API std::vector<device_info> devices();

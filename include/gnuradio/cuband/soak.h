@@ -75,7 +75,7 @@ private:
     pattern d_samples;
     double d_rate;
     std::uint64_t d_packet_items;
-    std::atomic<clock::time_point> d_epoch{};
+    std::atomic<clock::time_point> d_epoch{ clock::time_point() };
     std::atomic<std::uint64_t> d_lap{ 0 };
     std::atomic<std::uint64_t> d_played{ 0 };
     std::atomic<std::uint64_t> d_fullest{ 0 };

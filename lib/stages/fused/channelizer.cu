@@ -17,7 +17,7 @@ struct tile_job
     /// Short transforms share a warp; the padding keeps them on different banks.
     static constexpr int pitch = Channels + (fft::stride < 16 ? fft::stride : 0);
     static constexpr int shared_bytes =
-        most<int>(fft::shared_bytes, PerBlock* pitch * sizeof(cf32));
+        most<int>(fft::shared_bytes, PerBlock * pitch * sizeof(cf32));
 
     static int blocks(const channel_work<float>& work)
     {

@@ -37,9 +37,8 @@ struct transform_job : job<transform_work, block_fft<Size>, 64> {
         mine.run(shared);
         cf32* to = work.to + std::size_t(row) * Size;
         if (row == fft::index())
-            mine.each([&](int bin, cf32 value) {
-                to[bin] = { value.re, value.im * sign };
-            });
+            mine.each(
+                [&](int bin, cf32 value) { to[bin] = { value.re, value.im * sign }; });
     }
 };
 

@@ -31,7 +31,7 @@ void check(const search_criteria& criteria)
 
 std::int64_t margin_of(const track& signal)
 {
-    const std::int64_t decimation = signal.converter->decimation;
+    const std::int64_t decimation = signal.converter.value().decimation;
     const std::int64_t tenth = (signal.end - signal.start) / 10;
     return std::min<std::int64_t>(std::clamp(tenth, 64 * decimation, 256 * decimation),
                                   chunk_samples / 4);
@@ -152,7 +152,7 @@ bool reporter::wanted(const detection& found) const
 void reporter::cut_until(track& signal, const detection& found, segment within,
                          std::int64_t end, bool ended)
 {
-    const down_converter& converter = *signal.converter;
+    const down_converter& converter = signal.converter.value();
     while (signal.next_cut < end) {
         const std::int64_t outputs =
             std::min(divide_up<std::int64_t>(end - signal.next_cut, converter.decimation),

@@ -44,6 +44,7 @@ public:
     void tune(std::size_t channel, const oscillator& to) override
     {
         std::vector<cf32> turned;
+        turned.reserve(d_spec.reversed_taps.size());
         for (const float tap : d_spec.reversed_taps)
             turned.push_back(phasor(-turned.size() * to.step) * tap);
         d_device.write(d_taps.data() + channel * turned.size(), turned.data(),

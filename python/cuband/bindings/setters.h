@@ -33,7 +33,7 @@ void def_filter_methods(Bound& bound)
     def_taps(bound);
     bound.def(
         "set_taps",
-        [](typename Bound::type& filter, const py::object& taps) {
+        [](Bound::type& filter, const py::object& taps) {
             with_taps(taps, [&](const auto& values) {
                 const py::gil_scoped_release release;
                 filter.set_taps(values);
@@ -59,7 +59,7 @@ void def_matrix_methods(Bound& bound)
 template <class Bound>
 void def_tuner_methods(Bound& bound)
 {
-    using tuners = typename Bound::type;
+    using tuners = Bound::type;
     def_taps(bound);
     bound
         .def("frequencies", &tuners::frequencies, without_gil(),

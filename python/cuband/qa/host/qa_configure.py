@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What the build makes of other machines' compilers, toolkits and cards, all simulated."""
+"""What the build makes of other compilers, toolkits and cards, all simulated."""
 
 import os
 import re
@@ -107,7 +107,9 @@ class qa_configure(harness.TestCase):
         """The same build folder then gets a cuFFTDx that refuses the toolkit."""
         self.program("nvidia-smi", "echo 8.6")
         folders = os.environ["PATH"].split(":")
-        if not Path("/usr/local/cuda/bin/nvcc").exists() or shutil.which("nvcc", path="/bin"):
+        if not Path("/usr/local/cuda/bin/nvcc").exists() or shutil.which(
+            "nvcc", path="/bin"
+        ):
             self.skipTest("nvcc is not in NVIDIA's usual place alone")
         for name in ("cmake", "ninja", "c++", "cc"):
             self.program(name, f'exec "{shutil.which(name)}" "$@"')
@@ -124,7 +126,9 @@ class qa_configure(harness.TestCase):
         self.assertIn("fused/absent.cc", commands)
         self.assertIn("pip could not fetch it", commands)  # for cuband doctor
 
-        (headers := self.folder / "build/mathdx/nvidia/mathdx/include").mkdir(parents=True)
+        (headers := self.folder / "build/mathdx/nvidia/mathdx/include").mkdir(
+            parents=True
+        )
         (headers / "cufftdx.hpp").write_text("#error unsupported toolkit\n")
         self.assertIn("it does not compile with CUDA", self.configure(**machine))
 
@@ -134,7 +138,9 @@ class qa_configure(harness.TestCase):
         (self.folder / "foreign.so").write_bytes(foreign)
         check = sys.executable, tools.PROJECT / "cmake/check_import.py"
         said = self.call(*check, self.folder / "foreign.so", status=1)
-        self.assertRegex(said, r"gr::.*registry is \w+_w\d\w+, and GNU Radio's is \w+_v\d")
+        self.assertRegex(
+            said, r"gr::.*registry is \w+_w\d\w+, and GNU Radio's is \w+_v\d"
+        )
 
     def test_an_old_cmake_is_replaced(self):
         self.program("cmake", "echo cmake version 3.25.1")
@@ -145,7 +151,11 @@ class qa_configure(harness.TestCase):
             "printf '#!/bin/sh\\necho cmake version 4.4.5' >cmake; chmod +x cmake",
         )
         shutil.copy(tools.PROJECT / "CMakeLists.txt", self.folder)
-        command = "bash", "-euc", f'. "{tools.PROJECT}/tools/recent-cmake"; cmake --version'
+        command = (
+            "bash",
+            "-euc",
+            f'. "{tools.PROJECT}/tools/recent-cmake"; cmake --version',
+        )
         self.assertRegex(self.call(*command), r"cmake==4\.4\.\* cmake version 4\.4\.5$")
         self.assertEqual(self.call(*command), "cmake version 4.4.5")
 
