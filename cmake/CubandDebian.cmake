@@ -18,11 +18,12 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 math(EXPR next_minor "${PYTHON_VERSION_MINOR} + 1")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuradio, python3-numpy, python3-tqdm, \
 python3 (>= 3.${PYTHON_VERSION_MINOR}), python3 (<< 3.${next_minor})")
-# dpkg-shlibdeps knows the symbols of the installed libstdc++6 alone, and misses those that a
-# newer compiler brings with it.
+# dpkg-shlibdeps knows the symbols of the installed runtime alone, and misses those that a newer
+# compiler brings with it.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     string(REGEX MATCH "^[0-9]+" gcc_major ${CMAKE_CXX_COMPILER_VERSION})
-    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libstdc++6 (>= ${gcc_major})")
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
+           ", libstdc++6 (>= ${gcc_major}), libgcc-s1 (>= ${gcc_major})")
 endif()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuradio-dev, python3-matplotlib")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS python3-distributed)

@@ -44,7 +44,7 @@ class Batch:
                 failures = self._work_through(submit)
         finally:
             for given in inputs:  # Dask may have redone even those that were finished
-                self._clear_attempts(given)
+                self._discard_attempts(given)
         if self._resumed:
             note = f"resumed with {self._resumed} of {len(inputs)} files done"
             print(f"cuband: {note}", file=sys.stderr)
@@ -119,13 +119,6 @@ class Batch:
         """The hidden folder in which workers save what they extract."""
         folder: Path | None = self.options.extract
         return folder and folder.absolute() / f".cuband-{self.journal.key(given)}.part"
-
-    def _clear_attempts(self, given: Input) -> None:
-        """Ctrl-C can strike while a recorded result is moved, so finish that first."""
-        if (folder := self._attempts(given)) and folder.exists():
-            if result := self.journal.recall(given):
-                self._publish(given, result)
-            self._discard_attempts(given)
 
     def _discard_attempts(self, given: Input) -> None:
         if folder := self._attempts(given):
