@@ -192,7 +192,7 @@ public:
         static const auto registry = std::make_shared<page_registry>();
         if (!may_lock_pages() || !registry->add(start, bytes))
             return nullptr;
-        const std::shared_ptr<void> lock(
+        std::shared_ptr<void> lock(
             start, [owner = registry](void* locked) { owner->remove(locked); });
         void* mapped = nullptr;
         if (cudaHostGetDevicePointer(&mapped, start, 0) == cudaSuccess)
