@@ -4,10 +4,14 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import functools
+import queue
 import shutil
+import signal
 import sys
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Future
 from pathlib import Path
 
 from tqdm import tqdm
@@ -28,6 +32,8 @@ class Batch:
         self.options, self.journal = options, Journal(options)
         self._running: dict[Future[Result], int] = {}
         self._outcomes: dict[int, Result | BaseException] = {}
+        self._finished: queue.SimpleQueue[Future[Result] | None] = queue.SimpleQueue()
+        self._interrupted = False
         self._resumed = 0
         self._extracted_before = functools.cache(searching.extracted_files)
 
@@ -40,11 +46,11 @@ class Batch:
             else workers.on_this_machine(self.options.device)
         )
         try:
-            with place as submit:
+            with place as submit, self._deferring_ctrl_c():
                 failures = self._work_through(submit)
         finally:
             for given in inputs:  # Dask may have redone even those that were finished
-                self._discard_attempts(given)
+                self._clear_attempts(given)
         if self._resumed:
             note = f"resumed with {self._resumed} of {len(inputs)} files done"
             print(f"cuband: {note}", file=sys.stderr)
@@ -53,6 +59,28 @@ class Batch:
                 self.journal.forget(given)
         return failures
 
+    @contextlib.contextmanager
+    def _deferring_ctrl_c(self) -> Iterator[None]:
+        """Raised at any point, it can leave a future locked, and its worker then hangs.
+
+        So it is raised between two files. A second one kills.
+        """
+
+        def note(*_: object) -> None:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            self._interrupted = True
+            self._finished.put(None)
+
+        usual_handler = signal.signal(signal.SIGINT, note)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, usual_handler)
+
+    def _check_ctrl_c(self) -> None:
+        if self._interrupted:
+            raise KeyboardInterrupt
+
     def _work_through(self, submit: workers.Submit) -> int:
         started = failures = 0
         count = len(self._inputs)
@@ -60,10 +88,13 @@ class Batch:
             while started < min(count, index + AHEAD):
                 self._start(started, submit)
                 started += 1
+                self._check_ctrl_c()
             while index not in self._outcomes:
-                for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                if future := self._finished.get():
                     self._settle(self._running.pop(future), future)
+                self._check_ctrl_c()
             failures += not searching.succeeds(functools.partial(self._report, index))
+            self._check_ctrl_c()
         return failures
 
     def _start(self, index: int, submit: workers.Submit) -> None:
@@ -83,7 +114,9 @@ class Batch:
             return
         name = given.absolute_name if self.options.scheduler else given.name
         own = arguments.changed(self.options, files=[], extract=self._attempts(given))
-        self._running[submit(workers.Task(given, name, own))] = index
+        future = submit(workers.Task(given, name, own))
+        self._running[future] = index
+        future.add_done_callback(self._finished.put)
 
     def _settle(self, index: int, future: Future[Result]) -> None:
         given = self._inputs[index]
@@ -120,6 +153,13 @@ class Batch:
         folder: Path | None = self.options.extract
         return folder and folder.absolute() / f".cuband-{self.journal.key(given)}.part"
 
+    def _clear_attempts(self, given: Input) -> None:
+        """A recorded result may be half moved, so finish that first."""
+        if (folder := self._attempts(given)) and folder.exists():
+            if result := self.journal.recall(given):
+                self._publish(given, result)
+            self._discard_attempts(given)
+
     def _discard_attempts(self, given: Input) -> None:
         if folder := self._attempts(given):
             shutil.rmtree(folder, ignore_errors=True)
@@ -131,8 +171,8 @@ class Batch:
         for warning in outcome.warnings:
             complain(ValueError(f"{given.name}: {warning}"))
         printer = Printer(self.options.json, len(outcome.signals))
-        for signal in outcome.signals:
-            printer.add(signal)
+        for found in outcome.signals:
+            printer.add(found)
         printer.finish(given.name, outcome.seconds)
         searching.check_overloads(given.name, outcome.overloads)
 

@@ -6,6 +6,8 @@ import io
 import json
 import shutil
 import signal
+import sys
+import threading
 from pathlib import Path
 from unittest import mock
 
@@ -119,6 +121,26 @@ class qa_scan_folders(batches.TestCase):
             self.assertEqual(cli.main(["scan", *arguments]), 130)
             self.assertEqual(cli.main(["scan", *arguments]), 0)
         self.assertEqual(len(list((self.folder / "out").iterdir())), 6)
+
+    def test_ctrl_c_is_not_raised_while_a_future_is_locked(self):
+        self.record_many(3)
+        enter, passed = threading.Condition.__enter__, []
+
+        def lock_and_interrupt(condition):
+            locked = enter(condition)
+            is_main = threading.get_ident() == threading.main_thread().ident
+            if is_main and sys._getframe(1).f_code.co_name == "result" and not passed:
+                signal.raise_signal(signal.SIGINT)
+                passed.append(True)
+            return locked
+
+        with (
+            mock.patch.dict("os.environ", self.where["env"]),
+            mock.patch.object(threading.Condition, "__enter__", lock_and_interrupt),
+            contextlib.redirect_stdout(io.StringIO()),
+        ):
+            self.assertEqual(cli.main(["scan", str(self.folder / "in")]), 130)
+        self.assertEqual(passed, [True])
 
     def test_without_a_cache_it_scans_all_the_same(self):
         self.record_many(2)
