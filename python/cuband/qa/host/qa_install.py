@@ -66,7 +66,7 @@ class qa_install(harness.TestCase):
             target_compile_options(headers PRIVATE -Werror=c++20-extensions)
             target_link_libraries(headers gnuradio::gnuradio-cuband)"""
         )
-        self.call("cmake", "-Bbuild", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.call("cmake", "-Bbuild", "-Werror=dev", f"-DCMAKE_PREFIX_PATH={self.prefix}")
         self.assertIn("Built target headers", self.call("cmake", "--build", "build"))
 
     def test_the_versions_agree(self):
