@@ -69,7 +69,7 @@ recording_source::recording_source(recording opened, const playback& play)
 {
     if (d_first != 0 && d_first >= d_end)
         refuse("recording_source", "start", play.start,
-               std::format("before the end of the recording, at {:f} s",
+               std::format("before the end of the recording, at {} s",
                            double(d_end) / d_recording.sample_rate));
     if (play.duration)
         d_end = std::min(d_end, d_first + to_samples("duration", *play.duration,

@@ -11,6 +11,7 @@
 #include <gnuradio/cuband/kernel.h>
 
 #include <numbers>
+#include <sstream>
 
 namespace gr::cuband::stage
 {
@@ -230,8 +231,9 @@ deemphasis::deemphasis(double sample_rate, double tau)
     check_rate("deemphasis", sample_rate);
     if (!(tau * sample_rate * std::numbers::pi > 1 && tau * sample_rate < 1e9))
         refuse("deemphasis", "tau", tau,
-               "from " + std::to_string(1 / (std::numbers::pi * sample_rate)) +
-                   " s to 10^9 samples");
+               (std::ostringstream() << "from " << 1 / (std::numbers::pi * sample_rate)
+                                     << " s to 10^9 samples")
+                   .str());
     // The bilinear transform, with the corner frequency kept in its place.
     const double warped = std::tan(1 / (2 * tau * sample_rate));
     d_pole = (1 - warped) / (1 + warped);

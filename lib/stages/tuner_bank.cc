@@ -136,7 +136,7 @@ void tuner_bank::check_frequency(std::size_t channel, double hertz) const
     if (!(std::abs(hertz) <= d_sample_rate / 2))
         refuse(
             "tuner_bank", std::format("frequencies[{}]", channel), hertz,
-            std::format("an offset from the centre of at most half the sample rate, {:f}",
+            std::format("an offset from the centre of at most half the sample rate, {}",
                         d_sample_rate / 2));
 }
 

@@ -4,6 +4,7 @@
 #include "device/refuse.h"
 
 #include <algorithm>
+#include <format>
 
 namespace gr::cuband::search
 {
@@ -26,7 +27,7 @@ void check(const search_criteria& criteria)
     for (const auto& [low, high] : criteria.ignored_ranges)
         if (!(low <= high))
             refuse(owner, "the end of one of ignored_ranges", high,
-                   "no lower than its start, " + std::to_string(low));
+                   std::format("no lower than its start, {}", low));
 }
 
 std::int64_t margin_of(const track& signal)
