@@ -101,7 +101,12 @@ class qa_doctor(harness.TestCase):
             env=os.environ | {"PYTHONPATH": str(self.folder)},
         )
         self.assertEqual(done.returncode, 1)
-        self.assertIn(f"finds NumPy 2.4.6 in {self.folder};", done.stderr)
+        # A GNU Radio that was built for NumPy 2, as conda's is, asks for numpy._core.
+        # It fails on this empty NumPy for another reason, and must not get the diagnosis.
+        if "numpy._core.multiarray failed to import" in done.stderr:
+            self.assertNotIn("built for NumPy 1", done.stderr)
+        else:
+            self.assertIn(f"finds NumPy 2.4.6 in {self.folder};", done.stderr)
 
     def test_blocks_give_the_same_message(self):
         with self.assertRaises(cuband.DeviceError) as caught:
