@@ -178,7 +178,7 @@ def all_cases() -> list[Case]:
         *(Case("search, 1000 bursts/s", search, False, (), f, 1000) for f in formats[:2]),
         *(
             Case(f"search, {n} stations", search, False, (), "cs16", 0, n)
-            for n in (5, 50)
+            for n in (50, 400)
         ),
         *other_cases(),
     ]

@@ -13,6 +13,7 @@ from typing import Any
 
 import cuband_bench
 import numpy as np
+import pmt
 from cases import Case, Row
 from gnuradio import blocks, cuband, gr
 from gnuradio.cuband import scene
@@ -34,13 +35,29 @@ def pack(samples: scene.Samples, input_format: str) -> bytes:
     return bytes(packed.view(np.uint8) ^ 0x80 if input_format == "cu8" else packed)
 
 
+def planted(stations: int) -> list[scene.Signal]:
+    """Wide ones, or for a crowd FM talkers of 8 kHz."""
+    width, snr_db, kind = (0.008, 12, "flat") if stations < 100 else (8e-5, 20, "fm")
+    centres = np.linspace(-0.44, 0.43, stations)
+    return [scene.Signal(0, 1, centre, width, snr_db, kind) for centre in centres]
+
+
 @cache
 def noise_bytes(input_format: str, stations: int = 0) -> bytes:
-    # Shorter than any ring and periodic, so that a station has no seam.
-    count = 1 << 18 if stations else 1 << 22
-    centres = np.round(np.linspace(-0.44, 0.43, stations) * count) / count
-    signals = [scene.Signal(0, count, centre, 0.008, 12) for centre in centres]
-    return pack(scene.generate(count, signals, np.random.default_rng(1)), input_format)
+    # A whole number of these fills a ring of cs16, so that a station has no seam.
+    count = 1 << 20 if stations else 1 << 22
+    samples = scene.stations(count, planted(stations), np.random.default_rng(1))
+    return pack(samples, input_format)
+
+
+def check_stations(case: Case, inbox: Any) -> None:
+    """A rate for a wrong answer counts for nothing."""
+    messages = (pmt.to_python(inbox.get_message(i)) for i in range(inbox.num_messages()))
+    latest = {message["id"]: scene.Box.of_detection(message) for message in messages}
+    boxes = [scene.Box(0, 1, box.low, box.high) for box in latest.values()]
+    found, others = scene.found_once(planted(case.stations), boxes)
+    if found < case.stations or others > case.stations / 10 + 2:
+        raise RuntimeError(f"{case.name}: it found {found}, and {others} other signals")
 
 
 def free_source(case: Case, item_bytes: int) -> Any:
@@ -65,7 +82,10 @@ def side_by_side(entry: Any) -> tuple[Any, ...]:
 
 @contextmanager
 def running(
-    make_source: Source, row: Row, counter: Any = None, buffer_bytes: int = 0
+    make_source: Source,
+    row: Row,
+    inboxes: dict[str, tuple[Any, str]] | None = None,
+    buffer_bytes: int = 0,
 ) -> Iterator[Callable[[], int]]:
     """Give each input a source and each output a sink. Yields a count of bytes in."""
     flowgraph, heads = gr.top_block(), side_by_side(row[0])
@@ -83,8 +103,8 @@ def running(
             flowgraph.connect(
                 (tail, port), blocks.null_sink(outputs.sizeof_stream_item(0))
             )
-    if counter:
-        flowgraph.msg_connect(row[-1], "bursts", counter, "in")
+    for name, inbox in (inboxes or {}).items():
+        flowgraph.msg_connect(row[-1], name, *inbox)
     for block in (*sources, *chain.from_iterable(map(side_by_side, row))):
         if buffer_bytes and block.output_signature().max_streams() != 0:
             size = block.output_signature().sizeof_stream_item(0)
@@ -112,13 +132,20 @@ def per_second(seconds: float, *counts: Callable[[], int]) -> list[float]:
 def our_rate(case: Case, make_source: Source, seconds: float) -> tuple[float, float]:
     """Bytes in and bursts out per second, with default settings."""
     row, counter = case.row(), cuband_bench.message_counter()
-    with running(make_source, row, counter if case.bursts_per_second else None):
+    inboxes = {"bursts": (counter, "in")} if case.bursts_per_second else {}
+    if case.name.startswith("search") and not case.bursts_per_second:
+        inboxes["detections"] = blocks.message_debug(), "store"
+    with running(make_source, row, inboxes):
         rate, bursts = per_second(
             seconds, lambda: row[0].stats()["bytes_up"], counter.count
         )
     for block in row:
         if error := block.stats()["last_error"]:
             raise RuntimeError(error)
+    if "detections" in inboxes:
+        check_stations(case, inboxes["detections"][0])
+    if case.bursts_per_second and not 0.5 < bursts / case.bursts_per_second < 1.5:
+        raise RuntimeError(f"{case.name}: it found {bursts:.0f} bursts a second")
     return rate, bursts
 
 

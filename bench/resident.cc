@@ -5,6 +5,7 @@
 #include <gnuradio/cuband/stages/wideband_search.h>
 
 #include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
 
 namespace py = pybind11;
 using namespace gr::cuband;
@@ -56,6 +57,27 @@ public:
         d_runner->collect((laps * per_lap - 1) % slots);
     }
 
+    /// Of a search: ends its stream, and returns the start, end, low and high edge of
+    /// each signal, in samples and cycles per sample.
+    std::vector<std::array<double, 4>> boxes(std::uintptr_t address)
+    {
+        const auto* samples =
+            reinterpret_cast<const cf32*>(address); // NOLINT(performance-no-int-to-ptr)
+        std::vector<stream_note> notes;
+        d_runner->process({ *d_queue, samples + d_items, 0, d_position, nullptr, 0, 0, 0,
+                            true, notes });
+        d_runner->collect(0);
+        std::vector<std::array<double, 4>> found;
+        for (const detection& each :
+             dynamic_cast<stage::wideband_search&>(*d_stage).take_results().detections)
+            if (each.final)
+                found.push_back({ double(each.start_sample),
+                                  double(each.start_sample + each.length),
+                                  each.low_frequency / each.sample_rate,
+                                  each.high_frequency / each.sample_rate });
+        return found;
+    }
+
 private:
     static constexpr std::size_t slots = 2;
 
@@ -82,5 +104,6 @@ PYBIND11_MODULE(cuband_resident, module)
     py::class_<resident_stage>(module, "resident_stage")
         .def(py::init<basic_stage::sptr, std::size_t, std::uintptr_t>())
         .def("history", &resident_stage::history)
+        .def("boxes", &resident_stage::boxes)
         .def("run", &resident_stage::run);
 }

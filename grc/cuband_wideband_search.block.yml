@@ -42,6 +42,36 @@ parameters:
     dtype: raw
     default: '[]'
     hide: part
+-   id: resolution
+    label: Resolution (Hz)
+    category: Method
+    dtype: raw
+    default: None
+    hide: ${ 'part' if resolution is None else 'none' }
+-   id: integration
+    label: Integration (s)
+    category: Method
+    dtype: raw
+    default: None
+    hide: ${ 'part' if integration is None else 'none' }
+-   id: noise_floor
+    label: Noise Floor (dBFS)
+    category: Method
+    dtype: raw
+    default: None
+    hide: ${ 'part' if noise_floor is None else 'none' }
+-   id: join_gap
+    label: Join Gap (s)
+    category: Method
+    dtype: raw
+    default: None
+    hide: ${ 'part' if join_gap is None else 'none' }
+-   id: report_interval
+    label: Report Interval (s)
+    category: Method
+    dtype: raw
+    default: None
+    hide: ${ 'part' if report_interval is None else 'none' }
 -   id: max_burst_samples
     label: Max Samples per PDU
     category: Outputs
@@ -113,6 +143,11 @@ asserts:
 - ${ 1e-30 <= false_alarm_rate <= 1e-4 }
 - ${ min_bandwidth >= 0 }
 - ${ min_duration >= 0 }
+- ${ resolution is None or resolution >= sample_rate / 2**22 }
+- ${ integration is None or integration > 0 }
+- ${ noise_floor is None or -200 <= noise_floor <= 200 }
+- ${ join_gap is None or 0 <= join_gap <= 3600 }
+- ${ report_interval is None or report_interval > 0 }
 - ${ 16 <= max_burst_samples <= 2**19 }
 - ${ 2 <= spectrum_size <= 2**18 }
 - ${ spectrum_rate > 0 }
@@ -127,6 +162,9 @@ templates:
     make: |-
         cuband.wideband_search(
             ${sample_rate}, ${center_frequency},
+            resolution=${resolution}, integration=${integration},
+            noise_floor=${noise_floor}, join_gap=${join_gap},
+            report_interval=${report_interval},
             false_alarm_rate=${false_alarm_rate}, min_snr_db=${min_snr_db},
             min_bandwidth=${min_bandwidth}, min_duration=${min_duration},
             ignored_ranges=${ignored_ranges}, max_burst_samples=${max_burst_samples},
@@ -153,7 +191,9 @@ cpp_templates:
               ${cpp(min_bandwidth)}, ${cpp(min_duration)},
               ${cpp(ignored_ranges, 'std::vector<std::pair<double, double>>')}},
              ${cpp(max_burst_samples)}, ${cpp(spectrum_size)},
-             ${cpp(spectrum_rate)}, ${cpp(spectrum_max_hold)}},
+             ${cpp(spectrum_rate)}, ${cpp(spectrum_max_hold)},
+             {${cpp(resolution, 'std::optional<double>')}, ${cpp(integration, 'std::optional<double>')}, ${cpp(noise_floor, 'std::optional<double>')},
+              ${cpp(join_gap, 'std::optional<double>')}, ${cpp(report_interval, 'std::optional<double>')}}},
             ${cpp_options(device, input_format, max_memory)});
     callbacks:
     - |-
@@ -184,5 +224,8 @@ documentation: |-
     detections gives a dictionary for each signal, and bursts its samples as PDUs.
     spectrum gives rows in dB for a Vector Sink or Time Raster Sink. command takes a
     dictionary of new criteria. Ignored ranges are (low, high) pairs.
+
+    The settings under Method are chosen from the sample rate while they are None. The
+    noise floor is the power of the noise in the whole band.
 
 file_format: 1

@@ -31,6 +31,9 @@ set_source_files_properties(doctor/survey.cc PROPERTIES COMPILE_DEFINITIONS
     "CUBAND_VERSION=\"${PROJECT_VERSION}\";CUBAND_WHY_NO_CUFFTDX=\"${CUBAND_WHY_NO_CUFFTDX}\"")
 
 if(CUBAND_CUDA)
+    # These estimate levels, for which division to two units in the last place will do.
+    set_source_files_properties(stages/search/bursts.cu stages/search/seeds.cu
+        PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false")
     target_sources(cuband-engine PRIVATE ${cuda_sources})
     target_compile_definitions(cuband-engine PRIVATE CUBAND_WITH_CUDA)
     target_link_libraries(cuband-engine PUBLIC CUDA::cudart CUDA::cufft ${CMAKE_DL_LIBS})

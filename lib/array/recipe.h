@@ -3,6 +3,8 @@
 
 #include <gnuradio/cuband/stage.h>
 
+#include <optional>
+
 namespace gr::cuband::array
 {
 
@@ -52,6 +54,13 @@ private:
     void add(const T& value)
     {
         text.append(reinterpret_cast<const char*>(&value), sizeof value);
+    }
+
+    template <class T>
+    void add(const std::optional<T>& value)
+    {
+        add(value.has_value());
+        add(value.value_or(T{}));
     }
 
     template <class T>

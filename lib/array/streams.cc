@@ -95,7 +95,8 @@ void spectrum(const view& signal, const destination& out,
 }
 
 findings search(const view& signal, double sample_rate, double center_frequency,
-                const search_criteria& criteria, const options& how)
+                const search_criteria& criteria, const options& how,
+                const search_choices& choices)
 {
     const std::int64_t length = length_of("search", "signal", signal);
     if (is_double(signal.type))
@@ -104,10 +105,18 @@ findings search(const view& signal, double sample_rate, double center_frequency,
     view samples = signal;
     call here("search", how, { &samples });
     const bool real_samples = !is_complex(signal.type);
+    search_settings settings;
+    settings.choices = choices;
+    // Only final reports are returned. A bad interval stays, to be refused.
+    if (choices.report_interval.value_or(1) > 0)
+        settings.choices.report_interval = INFINITY;
     const auto what = here.recipe_for(
-        recipe_key("search", real_samples, sample_rate, center_frequency), [&] {
+        recipe_key("search", real_samples, sample_rate, center_frequency,
+                   choices.resolution, choices.integration, choices.noise_floor,
+                   choices.join_gap, settings.choices.report_interval),
+        [&] {
             const auto made = std::make_shared<stage::wideband_search>(
-                sample_rate, center_frequency, search_settings{}, real_samples);
+                sample_rate, center_frequency, settings, real_samples);
             auto result =
                 recipe_of(*made, sample_type::cf32, [made](const stage_site& site) {
                     return made->make_runner(site);

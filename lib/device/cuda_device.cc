@@ -55,9 +55,10 @@ public:
 class cuda_queue : public queue
 {
 public:
-    cuda_queue() : d_owns_stream(true)
+    /// A lower \p priority goes first, and the usual one is 0.
+    explicit cuda_queue(int priority) : d_owns_stream(true)
     {
-        check(cudaStreamCreateWithFlags(&d_stream, cudaStreamNonBlocking),
+        check(cudaStreamCreateWithPriority(&d_stream, cudaStreamNonBlocking, priority),
               "creating a stream");
     }
     // Kernels take a null stream for the CPU's, so the default one goes by its other
@@ -203,7 +204,11 @@ public:
 
     std::unique_ptr<queue> make_queue() override
     {
-        return std::make_unique<cuda_queue>();
+        return std::make_unique<cuda_queue>(0);
+    }
+    std::unique_ptr<queue> make_urgent_queue() override
+    {
+        return std::make_unique<cuda_queue>(-1);
     }
     std::unique_ptr<queue> borrow_queue(void* stream) override
     {

@@ -88,7 +88,7 @@ def baseband(signal: Signal, rng: np.random.Generator) -> Samples:
 
     The kinds are "flat" (band-limited noise, as OFDM), "qpsk" (unshaped; the bandwidth is
     the main lobe), "fsk" (two separate lobes), "ook" (Manchester), "chirp" (as LoRa),
-    "sweep" (one slow drift) and "carrier".
+    "sweep" (one slow drift), "fm" (by noise) and "carrier".
     """
     width, n = signal.bandwidth, np.arange(signal.length)
     wave: Any
@@ -111,6 +111,11 @@ def baseband(signal: Signal, rng: np.random.Generator) -> Samples:
         )
     elif signal.kind == "sweep":
         wave = np.exp(1j * np.pi * width * (n * (n / signal.length - 1)))
+    elif signal.kind == "fm":
+        audio = np.fft.rfft(rng.standard_normal(signal.length))
+        audio[0] = audio[np.fft.rfftfreq(signal.length) > width / 6] = 0
+        swing = np.fft.irfft(audio, signal.length)
+        wave = np.exp(2j * np.pi * np.cumsum(swing) * width / 5.5 / swing.std())
     elif signal.kind == "carrier":
         wave = np.ones(signal.length)
     else:
@@ -131,6 +136,35 @@ def generate(count: int, signals: Iterable[Signal], rng: np.random.Generator) ->
     for signal in signals:
         add(samples, signal, baseband(signal, rng))
     return samples
+
+
+def stations(count: int, signals: Iterable[Signal], rng: np.random.Generator) -> Samples:
+    """Return noise with signals that never stop, also when it is played in a loop.
+
+    Each is made at a rate of its own, so hundreds take little longer than one.
+    """
+    spectrum = np.zeros(count, np.complex64)
+    for signal in signals:
+        length = min(count, max(64, round(4 * signal.bandwidth * count)))
+        width = signal.bandwidth * count / length
+        wave = baseband(Signal(0, length, 0, width, 0, signal.kind), rng)
+        bins = np.fft.fftfreq(length, 1 / length).round().astype(int)
+        amplitude = np.sqrt(10 ** (signal.snr_db / 10) * signal.bandwidth)
+        spectrum[(bins + round(signal.frequency * count)) % count] += (
+            amplitude * count / length * np.fft.fft(wave)
+        )
+    return np.asarray(noise(count, rng) + np.fft.ifft(spectrum), np.complex64)
+
+
+def found_once(signals: Iterable[Signal], boxes: Iterable[Box]) -> tuple[int, int]:
+    """Return how many signals a box of their own finds, and how many boxes are left."""
+    left, found = list(boxes), 0
+    for signal in signals:
+        wanted = signal.box
+        if hit := next((box for box in left if box.finds(wanted)), None):
+            left.remove(hit)
+            found += 1
+    return found, len(left)
 
 
 def scatter(

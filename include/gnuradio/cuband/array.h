@@ -133,7 +133,8 @@ struct findings {
 /// The detections of gr::cuband::wideband_search. \p signal is in single precision.
 CUBAND_API findings search(const view& signal, double sample_rate,
                            double center_frequency = 0,
-                           const search_criteria& criteria = {}, const options& how = {});
+                           const search_criteria& criteria = {}, const options& how = {},
+                           const search_choices& choices = {});
 
 /// As NumPy's matmul, for a \p b of one or two axes.
 CUBAND_API void matmul(const view& a, const view& b, const destination& out,

@@ -208,6 +208,8 @@ public:
     virtual std::shared_ptr<void> lock_pages(void* start, std::size_t bytes) = 0;
 
     virtual std::unique_ptr<queue> make_queue() = 0;
+    /// Its kernels go ahead of the waiting parts of other queues' kernels.
+    virtual std::unique_ptr<queue> make_urgent_queue() { return make_queue(); }
     /// A queue on a cudaStream_t that somebody else owns. The CPU ignores \p stream.
     virtual std::unique_ptr<queue> borrow_queue(void* stream) = 0;
     virtual std::unique_ptr<event> make_event() = 0;

@@ -175,9 +175,16 @@ __global__ void __launch_bounds__(block_threads)
         kernel(team<32>{}, int(index));
 }
 
-// A large team has a multiprocessor's registers to itself; 0 leaves it to the compiler.
+// The teams that share a multiprocessor's registers, unless the kernel says. A large team
+// has them to itself, and 0 leaves it to the compiler.
+template <class Kernel, class = int>
+constexpr int resident_teams = Kernel::lanes >= 512 ? 1 : 0;
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::lanes, Kernel::lanes >= 512 ? 1 : 0)
+constexpr int resident_teams<Kernel, decltype(+Kernel::resident_teams)> =
+    Kernel::resident_teams;
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::lanes, resident_teams<Kernel>)
     each_block(CUBAND_ARGUMENT Kernel kernel)
 {
     __shared__ typename Kernel::scratch scratch;

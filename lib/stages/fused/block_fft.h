@@ -70,6 +70,48 @@ struct block_fft {
     cf32 values[PerThread];
 };
 
+/// One value from each part of a long row, all in one thread.
+template <int Parts, int Part>
+struct column_fft {
+    static constexpr int per_block = 1;
+    static constexpr int stride = 128;
+    static constexpr int threads = stride;
+    static constexpr int shared_bytes = 0;
+    static constexpr int row_blocks = Part / threads;
+
+    __device__ static int row() { return blockIdx.x / row_blocks; }
+    __device__ static int column()
+    {
+        return blockIdx.x % row_blocks * threads + threadIdx.x;
+    }
+
+    template <class Visit>
+    __device__ __forceinline__ void each(const Visit& visit)
+    {
+        CUBAND_UNROLL
+        for (int part = 0; part < Parts; ++part)
+            visit(column() + part * Part, values[part]);
+    }
+
+    __device__ __forceinline__ void twiddle()
+    {
+        CUBAND_UNROLL
+        for (int part = 1; part < Parts; ++part) {
+            cf32 turn;
+            sincospif(float(part * column()) * (-2.F / (Parts * Part)), &turn.im,
+                      &turn.re);
+            values[part] = values[part] * turn;
+        }
+    }
+
+    __device__ __forceinline__ void run()
+    {
+        execute<decltype(forward_fft<Parts>() + cufftdx::Thread())>(values);
+    }
+
+    cf32 values[Parts];
+};
+
 /// A block that has its multiprocessor nearly to itself cannot hide its loads behind
 /// other blocks' arithmetic. It fetches into the L2 cache for the block that will take
 /// its place.

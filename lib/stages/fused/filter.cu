@@ -83,51 +83,9 @@ struct folding_job : job<filter_work, row_fft<Size>, 64> {
     }
 };
 
-/// One value from each part of a long row, all in one thread.
-template <int Parts>
-struct column_fft {
-    static constexpr int per_block = 1;
-    static constexpr int stride = 128;
-    static constexpr int threads = stride;
-    static constexpr int shared_bytes = 0;
-    static constexpr int row_blocks = filter_part / threads;
-
-    __device__ static int row() { return blockIdx.x / row_blocks; }
-    __device__ static int column()
-    {
-        return blockIdx.x % row_blocks * threads + threadIdx.x;
-    }
-
-    template <class Visit>
-    __device__ __forceinline__ void each(const Visit& visit)
-    {
-        CUBAND_UNROLL
-        for (int part = 0; part < Parts; ++part)
-            visit(column() + part * filter_part, values[part]);
-    }
-
-    __device__ __forceinline__ void twiddle()
-    {
-        CUBAND_UNROLL
-        for (int part = 1; part < Parts; ++part) {
-            cf32 turn;
-            sincospif(float(part * column()) * (-2.F / (Parts * filter_part)), &turn.im,
-                      &turn.re);
-            values[part] = values[part] * turn;
-        }
-    }
-
-    __device__ __forceinline__ void run()
-    {
-        execute<decltype(forward_fft<Parts>() + cufftdx::Thread())>(values);
-    }
-
-    cf32 values[Parts];
-};
-
 template <int Parts, bool Splits>
-struct column_job : job<filter_work, column_fft<Parts>, 128> {
-    using fft = column_fft<Parts>;
+struct column_job : job<filter_work, column_fft<Parts, filter_part>, 128> {
+    using fft = column_fft<Parts, filter_part>;
 
     static int blocks(const filter_work& work) { return work.rows * fft::row_blocks; }
 

@@ -19,6 +19,8 @@ kernel<transform_work> find_transform(const device& on, std::size_t size);
 kernel<group_work<float>> find_spectrum(const device& on, std::size_t size);
 kernel<channel_work<float>> find_channelizer(const device& on, std::size_t channels);
 kernel<search::cell_work> find_cells(const device& on, std::size_t size);
+/// A frame of the search that is longer than any block's FFT comes in rows of this size.
+constexpr int cell_row = 4096;
 
 /// A longer row is filtered in parts of this size, by way of the scratch memory.
 constexpr int filter_part = 4096;

@@ -4,6 +4,7 @@
 #include "device/refuse.h"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
 
 namespace gr::cuband::search
@@ -30,30 +31,58 @@ void check(const search_criteria& criteria)
                    std::format("no lower than its start, {}", low));
 }
 
-std::int64_t margin_of(const track& signal)
+std::int64_t margin_of(const track& signal, const down_converter& converter)
 {
-    const std::int64_t decimation = signal.converter.value().decimation;
-    const std::int64_t tenth = (signal.end - signal.start) / 10;
-    return std::min<std::int64_t>(std::clamp(tenth, 64 * decimation, 256 * decimation),
-                                  chunk_samples / 4);
+    const std::int64_t decimation = converter.decimation;
+    return std::min<std::int64_t>(
+        std::clamp(signal.time.length() / 10, 64 * decimation, 256 * decimation),
+        longest_chunk / 4);
+}
+
+double checked_interval(double seconds)
+{
+    if (!(seconds > 0))
+        refuse(owner, "report_interval", seconds,
+               "above 0, or inf for final reports only");
+    return seconds;
 }
 
 } // namespace
 
 reporter::reporter(double sample_rate, double center_frequency,
-                   const search_settings& settings)
+                   const search_settings& settings, bool real_samples)
     : tuning(sample_rate, center_frequency),
+      sizes(plan_for(sample_rate, settings.choices, real_samples)),
+      early_sizes(std::isinf(settings.choices.report_interval.value_or(0))
+                      ? std::nullopt
+                      : early_plan_for(sizes, sample_rate)),
       d_max_piece(std::int64_t(checked_range(owner, "max_burst_samples",
                                              settings.max_burst_samples, 16,
-                                             extractor::max_piece)))
+                                             extractor::max_piece))),
+      d_planned_rate(sample_rate),
+      d_report_interval(checked_interval(settings.choices.report_interval.value_or(1))),
+      d_tracker(sizes),
+      d_early_tracker(early_sizes.value_or(sizes))
 {
     set_criteria(settings.criteria);
+}
+
+// A faint signal is reported up to four steps after its start.
+std::int64_t reporter::depth() const
+{
+    return std::int64_t(4) * sizes.step() + longest_chunk;
+}
+
+// Windows of a quarter of the time would make four times the work and show no more.
+bool reporter::reports_early(std::int64_t sample) const
+{
+    return early_sizes && tuning.sample_rate(sample) < 4 * d_planned_rate;
 }
 
 void reporter::set_criteria(const search_criteria& new_criteria)
 {
     check(new_criteria);
-    thresholds = thresholds_for(new_criteria.false_alarm_rate);
+    limits = thresholds_for(new_criteria.false_alarm_rate);
     criteria = new_criteria;
 }
 
@@ -62,77 +91,171 @@ void reporter::restart()
     tuning.restart();
     results = {};
     to_cut = {};
-    d_tracks.clear();
+    d_tracker.clear();
+    d_early_tracker.clear();
+    d_announced.clear();
 }
 
-void reporter::add_window(const window_report& report, std::int64_t window_start,
-                          segment within)
+void reporter::add_step(const step_report& report, const interval& segment)
 {
-    results.overloads += report.unexamined > 0 ? 1 : 0;
-    follow(d_tracks, report, window_start, d_next_id);
-    const std::int64_t decided_until = window_start + 3 * window_samples / 4;
-    for (auto each = d_tracks.begin(); each != d_tracks.end();) {
-        const bool ended = each->end + each->patience() < decided_until;
-        hand_out(*each, within, decided_until, ended);
-        each = ended ? d_tracks.erase(each) : std::next(each);
+    results.overloads += report.lasting.left_out > 0 ? 1 : 0;
+    for (const window_report& window : report.bursts)
+        results.overloads += window.left_out > 0 ? 1 : 0;
+    d_searched = report.lasting.whole.end;
+    d_tracker.add(report);
+    if (report.lasting.middle.end < d_searched)
+        hand_out_all(segment, false);
+}
+
+void reporter::add_early_step(const step_report& report, const interval& segment)
+{
+    d_early_tracker.add(report);
+    const std::int64_t now = report.lasting.whole.end;
+    for (const auto& each : d_early_tracker.tracks()) {
+        if (each->is_absorbed || !is_due(*each, now))
+            continue;
+        const band edges = each->edges();
+        // Short windows may show in pieces what the long ones show whole.
+        const auto is_near = [&](const interval& time, const band& other) {
+            return other.overlap(edges) > 0 && time.overlap(each->time) > 0;
+        };
+        const bool is_tracked =
+            std::ranges::any_of(d_tracker.tracks(), [&](const auto& known) {
+                const bool is_open = known->time.end >= d_tracker.decided_until();
+                return is_near({ known->time.start, is_open ? now : known->time.end },
+                               known->latest.span);
+            });
+        const auto announced =
+            std::ranges::find_if(d_announced, [&](const announcement& known) {
+                return known.id == each->id || is_near(known.time, known.edges);
+            });
+        const detection found = describe(*each, segment, false);
+        if (is_tracked || (announced != d_announced.end() && announced->id != each->id) ||
+            !wanted(found))
+            continue;
+        if (!each->id) {
+            each->id = d_next_id++;
+            d_announced.push_back(
+                { .id = *each->id, .time = each->time, .edges = edges });
+        }
+        results.detections.push_back(found);
+        results.detections.back().id = *each->id;
+        each->reported_at = now;
     }
+    d_early_tracker.remove_ended(false);
 }
 
-void reporter::end_segment(segment ended)
+void reporter::end_segment(const interval& segment)
 {
-    for (track& each : d_tracks)
-        hand_out(each, ended, ended.end, true);
-    d_tracks.clear();
-    tuning.forget_before(ended.end);
+    d_tracker.finish();
+    hand_out_all(segment, true);
+    d_early_tracker.clear();
+    d_announced.clear();
+    tuning.forget_before(segment.end);
 }
 
-void reporter::hand_out(track& signal, segment within, std::int64_t decided_until,
-                        bool ended)
+void reporter::hand_out_all(const interval& segment, bool ends_segment)
 {
-    // A short signal is handed out once, whole.
-    if (!ended && signal.start > decided_until - chunk_samples)
+    std::vector<track*> due;
+    for (const auto& each : d_tracker.tracks())
+        if (!each->is_absorbed &&
+            (ends_segment || extracts || d_tracker.has_ended(*each) ||
+             is_due(*each, d_searched)))
+            due.push_back(each.get());
+    std::ranges::stable_sort(due, {}, [](const track* each) { return each->time.start; });
+    for (track* each : due)
+        hand_out(*each, segment, ends_segment || d_tracker.has_ended(*each));
+    d_tracker.remove_ended(ends_segment);
+    std::erase_if(d_announced, [&](const announcement& each) {
+        return each.time.end < d_tracker.decided_until() - depth();
+    });
+}
+
+bool reporter::is_due(const track& signal, std::int64_t now) const
+{
+    return !std::isinf(d_report_interval) &&
+           (!signal.reported_at ||
+            (double(now - *signal.reported_at) >=
+                 d_report_interval * tuning.sample_rate(signal.time.start) &&
+             signal.time.end > *signal.reported_at));
+}
+
+/// A track takes the id under which the early plan announced it.
+void reporter::name(track& signal)
+{
+    const band edges = signal.latest.span.joined(signal.edges());
+    const auto fit = [&](const announcement& each) {
+        return each.time.overlap(signal.time) > 0
+                   ? each.edges.likeness(edges) * double(each.time.overlap(signal.time)) /
+                         double(each.time.length())
+                   : 0;
+    };
+    const auto best = std::ranges::max_element(d_announced, {}, fit);
+    if (best == d_announced.end() || fit(*best) <= 0) {
+        signal.id = d_next_id++;
         return;
-    const detection found = describe(signal, within, ended);
+    }
+    signal.id = best->id;
+    signal.reported_at = best->time.end;
+    d_announced.erase(best);
+}
+
+void reporter::hand_out(track& signal, const interval& segment, bool ended)
+{
+    detection found = describe(signal, segment, ended);
     const bool passes = wanted(found);
+    if (passes && !signal.id)
+        name(signal);
+    found.id = signal.id.value_or(0);
 
     // Whatever was begun is finished, even if the criteria have changed since.
-    const auto interval = std::max<double>(found.sample_rate, window_samples);
-    if (ended ? passes || signal.reported
-              : passes && double(signal.end - signal.reported_until) >= interval) {
+    if (ended ? passes || signal.reported_at : passes && is_due(signal, d_searched)) {
         results.detections.push_back(found);
-        signal.reported = true;
-        signal.reported_until = signal.end;
+        signal.reported_at = d_searched;
     }
 
-    if (extracts && passes && !signal.converter) {
-        signal.converter.emplace(signal.centre(), signal.width());
-        signal.next_cut = std::max({ signal.start - margin_of(signal), within.start,
-                                     decided_until + chunk_samples - depth });
+    // A short signal is cut once, whole.
+    const std::int64_t decided = d_tracker.decided_until();
+    const std::int64_t oldest = d_searched - depth();
+    if (extracts && passes && !signal.converter &&
+        (ended || signal.time.start <= decided - sizes.step())) {
+        const band edges = signal.edges();
+        signal.converter.emplace(edges.centre(), edges.width());
+        signal.next_cut =
+            std::max({ signal.time.start - margin_of(signal, *signal.converter),
+                       segment.start, oldest });
     }
-    if (signal.converter)
-        cut_until(signal, found, within,
-                  ended ? std::min(signal.end + margin_of(signal), within.end)
-                        : std::min({ signal.end, decided_until, within.end }) -
-                              signal.converter->decimation,
-                  ended);
+    if (!signal.converter)
+        return;
+    // The samples of a long pause are cut before they are lost. One output is always left
+    // for the final piece.
+    const down_converter& converter = *signal.converter;
+    const std::int64_t end =
+        ended ? std::min(std::max(signal.time.end + margin_of(signal, converter),
+                                  signal.next_cut + 1),
+                         segment.end)
+              : std::max(std::min(signal.time.end, decided) - converter.decimation,
+                         oldest + sizes.step());
+    cut_until(signal, found, segment, end, ended);
 }
 
-detection reporter::describe(const track& signal, segment within, bool ended) const
+detection reporter::describe(const track& signal, const interval& segment,
+                             bool ended) const
 {
     detection found;
-    found.id = signal.id;
     found.final = ended;
-    found.start_sample = std::max(signal.start, within.start);
-    found.length = std::min(signal.end, within.end) - found.start_sample;
+    found.start_sample = signal.time.start;
+    found.length = std::min(signal.time.end, segment.end) - signal.time.start;
     found.sample_rate = tuning.sample_rate(found.start_sample);
     found.tuned_frequency = tuning.center_frequency(found.start_sample);
     const auto in_hertz = [&](double frequency) {
         return found.tuned_frequency +
                std::clamp(frequency, -0.5, 0.5) * found.sample_rate;
     };
-    found.low_frequency = in_hertz(signal.centre() - signal.width() / 2);
-    found.high_frequency = in_hertz(signal.centre() + signal.width() / 2);
-    found.power_db = 10 * std::log10(signal.power());
+    const band edges = signal.edges();
+    found.low_frequency = in_hertz(edges.low);
+    found.high_frequency = in_hertz(edges.high);
+    found.power_db = 10 * std::log10(signal.power() * (sizes.real_samples ? 2 : 1));
     found.snr_db = 10 * std::log10(signal.snr());
     found.time = tuning.time(found.start_sample);
     return found;
@@ -150,7 +273,7 @@ bool reporter::wanted(const detection& found) const
                         });
 }
 
-void reporter::cut_until(track& signal, const detection& found, segment within,
+void reporter::cut_until(track& signal, const detection& found, const interval& segment,
                          std::int64_t end, bool ended)
 {
     const down_converter& converter = signal.converter.value();
@@ -159,7 +282,7 @@ void reporter::cut_until(track& signal, const detection& found, segment within,
             std::min(divide_up<std::int64_t>(end - signal.next_cut, converter.decimation),
                      d_max_piece);
         to_cut.cuts.push_back(
-            { converter, signal.next_cut, within.start, within.end, int(outputs) });
+            { converter, signal.next_cut, segment.start, segment.end, int(outputs) });
 
         burst_piece& piece = to_cut.pieces.emplace_back();
         piece.signal = found;

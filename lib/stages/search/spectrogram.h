@@ -3,23 +3,24 @@
 
 #include "stages/fused/kernels.h"
 
-#include <array>
+#include <vector>
 
 namespace gr::cuband::search
 {
 
-/// Fills chunks with cells, tiles and levels.
+/// Turns samples into the cells and tiles of each scale, and the levels of the bands.
 class spectrogram
 {
 public:
-    spectrogram(device& on, std::size_t max_chunks);
+    spectrogram(device& on, const plan& sizes, std::size_t max_samples);
 
-    /// Whatever lies past \p samples in the \p count chunks becomes silence.
-    void compute(queue& on, const cf32* from, std::size_t samples, chunk* to,
-                 std::size_t count);
+    /// For cell_view::row_bits.
+    int row_bits() const { return d_row_bits; }
+    /// \p to begins with a unit.
+    void compute(queue& on, const cf32* from, const cell_view& to);
 
 private:
-    /// The scales run side by side: the longest FFT is bound by arithmetic, the rest by
+    /// The scales run side by side: the long FFTs are bound by arithmetic, the rest by
     /// memory, and none has enough threads to fill a large GPU to its end.
     struct lane {
         fused::kernel<cell_work> fused = nullptr;
@@ -36,9 +37,10 @@ private:
     void measure_dc(queue& on, const cf32* bins, std::size_t stride,
                     const cell_work& work);
 
+    int d_row_bits = 0;
     std::unique_ptr<event> d_samples_ready;
     std::unique_ptr<event> d_dc_ready;
-    std::array<lane, scales> d_lanes;
+    std::vector<lane> d_lanes;
 };
 
 } // namespace gr::cuband::search

@@ -1,190 +1,446 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stages/search/tracker.h"
 
-#include <algorithm>
-#include <tuple>
-#include <utility>
+#include "stages/search/constants.h"
+#include "stages/search/parts.h"
+
+#include <cmath>
 
 namespace gr::cuband::search
 {
 namespace
 {
 
-/// A ratio of levels at which two things are not one signal.
-constexpr double dwarfed = 50;
-constexpr float finest_bin = 1.F / size_of(finest);
-
-/// Bands are compared as if no narrower than the spectrogram can show.
-float blurred_width(const sighting& seen)
+/// The bursts of a step that fill half a window or more, joined over their windows.
+std::vector<observation> long_bursts(const step_report& report,
+                                     std::span<const std::vector<observation>> bursts)
 {
-    return std::max(seen.width(), 3 * finest_bin);
-}
-
-/// Negative for the gap between them.
-float shared_width(const sighting& a, const sighting& b)
-{
-    const float reach = (blurred_width(a) + blurred_width(b)) / 2;
-    return std::min({ reach - std::abs(a.centre() - b.centre()), blurred_width(a),
-                      blurred_width(b) });
+    std::vector<observation> found;
+    for (std::size_t i = 0; i < bursts.size(); ++i) {
+        const interval& whole = report.bursts[i].whole;
+        for (observation each : bursts[i]) {
+            if (4 * each.time.length() < whole.length())
+                continue;
+            // What leaves the first or the last window is taken to go on.
+            if (i == 0 && each.time.start <= whole.start)
+                each.time.start = report.lasting.whole.start;
+            if (i + 1 == bursts.size() && each.time.end >= whole.end)
+                each.time.end = report.lasting.whole.end;
+            const auto same = std::ranges::find_if(found, [&](const observation& known) {
+                return known.time.overlap(each.time) > 0 &&
+                       known.edges.likeness(each.edges) > 2 * same_band;
+            });
+            if (same == found.end()) {
+                found.push_back(each);
+            } else {
+                same->time = same->time.joined(each.time);
+                same->skirt = std::max(same->skirt, each.skirt);
+            }
+        }
+    }
+    return found;
 }
 
 } // namespace
 
-track::track(std::uint64_t id, const sighting& first, std::int64_t window_start)
-    : id(id),
-      start(window_start + first.start),
-      end(window_start + first.end),
-      reported_until(start),
-      d_latest(first),
-      d_before(first),
-      d_first_window(window_start),
-      d_latest_window(window_start)
+void tracker::clear()
 {
-    add(first, window_start);
+    d_tracks.clear();
+    d_faint.clear();
+    d_history.clear();
 }
 
-// Over a long time a weak signal can fade into the noise and come back.
-std::int64_t track::patience(bool may_fade) const
+/// Lists the tracks to which an observation from \p since on could belong.
+void tracker::index(std::int64_t since)
 {
-    const std::int64_t fade =
-        may_fade && end - start >= chunk_samples / 8 ? (end - start) * 2 / 3 : 0;
-    // A steady signal near the threshold is missed by some windows.
-    if (end - start >= chunk_samples / 2 && snr() < 4)
-        return longest_pause;
-    return std::clamp<std::int64_t>(
-        std::max<std::int64_t>(fade,
-                               std::int64_t(bridged_cells / blurred_width(d_latest))),
-        bridged_samples, longest_pause);
-}
-
-bool track::seen_again(const sighting& seen, std::int64_t window_start) const
-{
-    // Both windows cover the first chunk of this one.
-    const sighting& before = window_start == d_latest_window ? d_before : d_latest;
-    const auto [first, second] = std::minmax(
-        { std::max<std::int64_t>(start - window_start, 0), std::int64_t(seen.start) });
-    const auto [sooner, last] =
-        std::minmax({ std::min<std::int64_t>(end - window_start, chunk_samples),
-                      std::int64_t(std::min(seen.end, chunk_samples)) });
-    return d_first_window < window_start &&
-           10 * (sooner - second) > 7 * std::abs(last - first) &&
-           shared_width(seen, before) >
-               0.7F * std::min(blurred_width(seen), blurred_width(before));
-}
-
-// A slow drift shows as long boxes that meet at their corners. Short ones that do are
-// more likely packets on neighbouring channels.
-bool track::sweeps_into(const sighting& seen, std::int64_t window_start) const
-{
-    const std::int64_t pause =
-        window_start + seen.start - (d_latest_window + d_latest.end);
-    const int shorter = std::min(seen.duration(), d_latest.duration());
-    const float wider = std::max(seen.width(), d_latest.width());
-    const float contrast = seen.snr() / d_latest.snr();
-    return std::max(seen.duration(), d_latest.duration()) > chunk_samples / 8 &&
-           4 * pause < shorter && -4 * pause < 3 * shorter && contrast > 0.03F &&
-           contrast < 30 && std::abs(seen.centre() - d_latest.centre()) > 0.3F * wider &&
-           shared_width(seen, d_latest) > -0.3F * wider;
-}
-
-float track::likeness(const sighting& seen, std::int64_t window_start) const
-{
-    const auto [narrow, wide] =
-        std::minmax({ blurred_width(seen), blurred_width(d_latest) });
-    const float shared = shared_width(seen, d_latest);
-    if (shared < -wide && shared_width(seen, d_before) < 0)
-        return 0; // as most are, in a band full of stations
-    const std::int64_t pause =
-        std::max(window_start + seen.start - end, start - (window_start + seen.end));
-    // Something far weaker that goes on for long is another signal.
-    const double contrast = seen.snr() / snr();
-    const std::int64_t joint = std::max(end, window_start + seen.end) -
-                               std::min(start, window_start + seen.start);
-    const bool outlasts = 3 * joint > 4 * (contrast < 1 ? end - start : seen.duration());
-    const bool is_tail = contrast < 1 / dwarfed && !outlasts;
-    const bool unlike = (wide > 4 * narrow && !is_tail) ||
-                        (outlasts && std::max(contrast, 1 / contrast) > dwarfed);
-    const bool may_fade = std::min<double>(seen.snr(), snr()) < 10;
-    if (shared >= narrow / 2 && pause <= patience(may_fade) && !unlike)
-        return shared / (narrow + wide - shared);
-    if (seen_again(seen, window_start))
-        return 0.02F;
-    return wide <= 6 * narrow && sweeps_into(seen, window_start) ? 0.01F : 0;
-}
-
-void track::absorb(const track& part)
-{
-    start = std::min(start, part.start);
-    end = std::max(end, part.end);
-}
-
-void track::add(const sighting& seen, std::int64_t window_start)
-{
-    if (d_energy > 0 && seen.snr() * dwarfed < snr() &&
-        seen.duration() < chunk_samples / 8)
-        return;
-    start = std::min(start, window_start + seen.start);
-    end = std::max(end, window_start + seen.end);
-    if (window_start != d_latest_window)
-        d_before = std::exchange(d_latest, seen);
-    const int later = seen.end - d_latest.end;
-    if (std::abs(later) > seen.duration() / 4 ? later > 0 : seen.energy > d_latest.energy)
-        d_latest = seen;
-    d_latest_window = window_start;
-
-    const double duration = std::min(seen.end, 3 * window_samples / 4) -
-                            std::max(seen.start, window_samples / 4);
-    const double energy = seen.energy * duration / seen.duration();
-    d_duration += duration;
-    d_area += duration * seen.width();
-    d_energy += energy;
-    d_absolute_energy += energy * seen.noise;
-    d_widths += energy * seen.width();
-    d_centres += energy * seen.centre();
-    d_squared_centres += energy * seen.centre() * seen.centre();
-}
-
-// A signal that drifts evenly covers sqrt(12) deviations of its centre more.
-double track::width() const
-{
-    const double drift = std::max(d_squared_centres / d_energy - centre() * centre(), 0.);
-    return d_widths / d_energy + std::sqrt(12 * drift);
-}
-
-void follow(std::list<track>& tracks, const window_report& report,
-            std::int64_t window_start, std::uint64_t& next_id)
-{
-    std::vector<sighting> sightings(report.sightings, report.sightings + report.count);
-    std::sort(sightings.begin(), sightings.end(),
-              [](const sighting& a, const sighting& b) {
-                  return std::tie(a.start, a.low) < std::tie(b.start, b.low);
-              });
-    for (const sighting& seen : sightings) {
-        track* best = nullptr;
-        float best_likeness = 0;
-        for (track& each : tracks) {
-            if (const float likeness = each.likeness(seen, window_start);
-                likeness > best_likeness) {
-                best = &each;
-                best_likeness = likeness;
-            }
-        }
-        if (best == nullptr) {
-            tracks.emplace_back(next_id++, seen, window_start);
+    d_index.clear();
+    d_with_skirts.clear();
+    for (const auto& each : d_tracks) {
+        const auto is_over = [&] {
+            const double pause =
+                std::max({ double(allowed_pause(*each)),
+                           2 * bridged_cells / each->latest.edges.width(),
+                           coincidence * double(each->time.length()) });
+            return double(since - each->time.end) > pause;
+        };
+        if (each->is_absorbed || (each->time.end < since && is_over()))
             continue;
-        }
-        // The last window may have seen too little of a signal to join its lobes.
-        tracks.remove_if([&](const track& other) {
-            const bool is_part =
-                &other != best && other.start >= window_start && !other.reported &&
-                !other.converter && other.width() < seen.width() &&
-                other.snr() < 10 * best->snr() && other.seen_again(seen, window_start);
-            if (is_part)
-                best->absorb(other);
-            return is_part;
-        });
-        best->add(seen, window_start);
+        d_index.push_back(
+            { .reach = reach_of(*each), .highest = 0, .signal = each.get() });
+        if (each->latest.skirt > 0)
+            d_with_skirts.push_back(each.get());
     }
+    const auto low = [](const entry& each) { return each.reach.low; };
+    if (!std::ranges::is_sorted(d_index, {}, low))
+        std::ranges::stable_sort(d_index, {}, low);
+    double highest = -1;
+    for (entry& each : d_index)
+        each.highest = highest = std::max(highest, each.reach.high);
+    d_indexed = d_tracks.size();
+    d_cursor = 0;
+}
+
+template <class Visit>
+void tracker::each_near(const band& where, const Visit& visit) const
+{
+    // Observations mostly come in the order of the index.
+    const auto is_first = [&](std::size_t i) {
+        return i < d_index.size() && d_index[i].highest >= where.low &&
+               (i == 0 || d_index[i - 1].highest < where.low);
+    };
+    if (!is_first(d_cursor) && !is_first(++d_cursor))
+        d_cursor = std::ranges::lower_bound(d_index, where.low, {}, &entry::highest) -
+                   d_index.begin();
+    for (std::size_t i = d_cursor;
+         i < d_index.size() && d_index[i].reach.low < where.high; ++i)
+        if (d_index[i].reach.high > where.low && !d_index[i].signal->is_absorbed)
+            visit(*d_index[i].signal);
+    for (const auto& each : std::span(d_tracks).subspan(d_indexed))
+        if (!each->is_absorbed && reach_of(*each).overlap(where) > 0)
+            visit(*each);
+}
+
+std::int64_t tracker::allowed_pause(const track& signal, double other_snr) const
+{
+    if (d_sizes.join_gap >= 0)
+        return std::int64_t(d_sizes.join_gap);
+    const std::int64_t length = signal.time.length();
+    if (signal.latest.is(sighting::faint))
+        return std::min(2 * length, d_sizes.integration());
+    // A weak signal that has lasted may fade.
+    const bool fades = length > d_sizes.chunk() / 8 &&
+                       std::min(signal.snr(), other_snr) < 1 / coincidence;
+    const double cells = fades ? bridged_cells / valley : bridged_cells;
+    return std::min({ std::int64_t(cells / signal.latest.edges.width()), 2 * length / 3,
+                      std::int64_t(d_sizes.step()) });
+}
+
+bool tracker::has_ended(const track& signal) const
+{
+    if (signal.is_absorbed || signal.time.end >= d_decided_until)
+        return signal.is_absorbed;
+    // The next window may see the end a little later, or only a longer sum may show more.
+    const std::int64_t doubt =
+        signal.latest.is(sighting::faint)
+            ? d_sizes.integration() + std::int64_t(2) * d_sizes.step()
+            : std::min<std::int64_t>(signal.time.length() / 4, d_sizes.step() / 2);
+    return signal.time.end + allowed_pause(signal) + doubt < d_decided_until;
+}
+
+void tracker::remove_ended(bool all)
+{
+    if (all)
+        return clear();
+    std::erase_if(d_tracks, [&](const auto& each) {
+        if (!has_ended(*each))
+            return false;
+        if (!each->is_absorbed)
+            d_history.push_back({ .time = each->time,
+                                  .edges = each->edges(),
+                                  .energy = each->power() * double(each->time.length()),
+                                  .is_keyed = each->is_keyed() });
+        return true;
+    });
+    const std::int64_t needed =
+        d_decided_until - d_sizes.integration() - std::int64_t(2) * d_sizes.step();
+    while (!d_history.empty() && d_history.front().time.end < needed)
+        d_history.pop_front();
+}
+
+void tracker::add(const step_report& report)
+{
+    const double bin = 1. / d_sizes.size(d_sizes.finest);
+    // In this order the index seldom needs sorting.
+    const auto low = [](const auto& each) { return reach_of(*each).low; };
+    if (!std::ranges::is_sorted(d_tracks, {}, low))
+        std::ranges::stable_sort(d_tracks, {}, low);
+    d_is_first_window = report.lasting.middle.start == report.lasting.whole.start;
+    std::vector<double> carriers;
+    for (const sighting& each : report.lasting.sightings)
+        if ((each.traits & sighting::line) != 0 &&
+            each.duration() < report.lasting.whole.length())
+            carriers.push_back(each.centre());
+    std::vector<std::vector<observation>> bursts;
+    for (const window_report& window : report.bursts)
+        bursts.push_back(join_parts(window, 1. / d_sizes.size(d_sizes.top),
+                                    { .bursts = {}, .carriers = carriers }));
+    std::vector<observation> lasting = join_parts(
+        report.lasting, bin, { .bursts = long_bursts(report, bursts), .carriers = {} });
+    const interval& middle = report.lasting.middle;
+    std::erase_if(lasting, [&](const observation& each) {
+        if (each.time.overlap(middle) > 0 && each.is(sighting::faint))
+            d_faint.push_back({ .seen = each, .middle = middle, .is_long = false });
+        return each.time.overlap(middle) <= 0 || each.is(sighting::faint);
+    });
+    follow(lasting, middle);
+
+    for (std::size_t i = 0; i < bursts.size(); ++i)
+        follow(bursts[i], report.bursts[i].middle);
+    d_decided_until = std::min(middle.end, report.bursts.back().middle.end);
+    absorb_carriers(middle);
+
+    for (const window_report& sum : report.long_sums)
+        for (const observation& each : join_parts(sum, bin))
+            d_faint.push_back({ .seen = each, .middle = sum.whole, .is_long = true });
+    weigh_faint(d_decided_until);
+}
+
+void tracker::finish() { weigh_faint(INT64_MAX); }
+
+void tracker::follow(std::vector<observation>& window, const interval& middle)
+{
+    if (window.empty())
+        return;
+    const std::int64_t since = std::ranges::min(window, {}, [](const observation& each) {
+                                   return each.time.start;
+                               }).time.start;
+    index(since);
+    std::vector<track*> beside_others;
+    std::erase_if(window, [&](const observation& each) {
+        return (each.has_parts && covers_stations(each, middle)) ||
+               continue_track(each, middle, beside_others);
+    });
+    for (track* each : beside_others)
+        if (!each->is_absorbed)
+            absorb_pieces(*each, each->latest);
+    if (window.empty())
+        return;
+    std::ranges::stable_sort(window, std::greater{}, &observation::energy);
+    index(since);
+    for (const observation& each : window)
+        if (!join_track(each, middle))
+            d_tracks.push_back(std::make_unique<track>(each, middle));
+}
+
+/// Adds \p seen to the track of the same band that it overlaps in time. If other tracks
+/// share that band, it is listed in \p beside_others.
+bool tracker::continue_track(const observation& seen, const interval& middle,
+                             std::vector<track*>& beside_others)
+{
+    int sharing = 0;
+    track* best = nullptr;
+    double best_likeness = same_band;
+    each_near(seen.edges, [&](track& each) {
+        const double likeness = each.latest.edges.likeness(seen.edges);
+        sharing += int(likeness > 0);
+        // Two bursts in a row may both touch the edge of one that an earlier window saw.
+        const std::int64_t needed = std::min(seen.time.length(), each.time.length()) / 4;
+        const std::int64_t overlap = each.time.overlap(seen.time);
+        if (likeness > best_likeness && each.seen_at != middle.end &&
+            overlap > std::min<std::int64_t>(needed, d_sizes.chunk() / 8)) {
+            best = &each;
+            best_likeness = likeness;
+        }
+    });
+    if (best == nullptr)
+        return false;
+    best->add(seen, middle);
+    if (sharing > 1)
+        beside_others.push_back(best);
+    return true;
+}
+
+/// The mean spectrum shows the carrier of a long burst, and the bursts only its
+/// sidebands.
+void tracker::absorb_carriers(const interval& middle)
+{
+    const auto frame = std::int64_t(d_sizes.size(d_sizes.finest));
+    bool is_indexed = false;
+    for (const auto& line : d_tracks) {
+        const observation& seen = line->latest;
+        if (line->is_absorbed || line->converter || line->seen_at != middle.end ||
+            !seen.is(sighting::line) || !seen.is(sighting::lasting) ||
+            line->time.length() > std::int64_t(2) * d_sizes.step())
+            continue;
+        if (!std::exchange(is_indexed, true))
+            index(middle.start);
+        each_near(seen.edges, [&](track& whole) {
+            const band edges = whole.edges();
+            if (!line->is_absorbed && !whole.is_lasting &&
+                !whole.latest.is(sighting::line) &&
+                std::abs(edges.centre() - seen.edges.centre()) < edges.width() / 4 &&
+                whole.time.overlap(line->time) > line->time.overlap(middle) / 2 &&
+                whole.power() > 2 * tail_share * line->power() &&
+                (whole.has_carrier ||
+                 std::abs(whole.time.start - line->time.start) <= 2 * frame))
+                whole.absorb_carrier(*line);
+        });
+    }
+}
+
+/// One window may fail to part stations that others have told apart. They then go on as
+/// they were.
+bool tracker::covers_stations(const observation& seen, const interval& middle)
+{
+    std::vector<track*> covered;
+    each_near(seen.edges, [&](track& each) {
+        const observation& known = each.latest;
+        if (seen.is(sighting::lasting) && known.is(sighting::lasting) &&
+            each.seen_at == middle.start && each.time.end > middle.start &&
+            seen.edges.overlap(known.edges) > known.edges.width() / 2 &&
+            known.density() < seen.density() / valley)
+            covered.push_back(&each);
+    });
+    if (covered.size() < 2)
+        return false;
+    for (track* each : covered) {
+        observation again = each->latest;
+        again.time = seen.time;
+        each->add(again, middle);
+    }
+    return true;
+}
+
+/// Finds a track that explains \p seen in another way.
+bool tracker::join_track(const observation& seen, const interval& middle)
+{
+    const double snr = seen.density() / seen.noise;
+    const double bin =
+        1. / d_sizes.size(seen.is(sighting::lasting) ? d_sizes.finest : d_sizes.top);
+    const auto is_during = [&](const track& each) {
+        const std::int64_t slack = seen.time.length() / 4;
+        return each.time.overlap(seen.time) >= seen.time.overlap(middle) - slack &&
+               each.time.start <= seen.time.start + slack + d_sizes.size(d_sizes.finest);
+    };
+    // The window before showed all that began earlier, and found this one explained.
+    const bool has_no_start = seen.is(sighting::lasting) && !d_is_first_window &&
+                              seen.time.start <= middle.start - d_sizes.step() / 2;
+    track* found = nullptr;
+    bool is_part = false;
+    each_near(seen.edges.widened(bin), [&](track& each) {
+        const bool is_current = each.seen_at > middle.start;
+        if ((is_click_of(each, seen) &&
+             !are_alike(seen.power, each.latest.power, model_margin / occupied)) ||
+            (is_current && is_during(each) && is_part_of(each, seen, bin))) {
+            is_part = true;
+            return;
+        }
+        const std::int64_t pause = -each.time.overlap(seen.time);
+        const bool is_next = each.latest.edges.likeness(seen.edges) > same_band &&
+                             pause <= allowed_pause(each, snr);
+        const bool resumes = is_next && is_level_with(each.latest, seen, d_sizes);
+        // What is left on for a moment after a burst is its tail.
+        is_part = is_part || (is_next && !resumes && seen.power < each.latest.power &&
+                              seen.time.length() < 2 * each.time.length());
+        const bool was_due = !is_current && pause < 0 && each.time.end > middle.start;
+        if ((resumes || (was_due && is_other_view(each.latest, seen)) ||
+             each.latest.drifts_into(seen) ||
+             (!is_during(each) &&
+              (is_next_sweep(each, seen) || is_click_of(each, seen)))) &&
+            (found == nullptr || each.power() > found->power()))
+            found = &each;
+    });
+    if (found == nullptr)
+        return is_part || std::ranges::any_of(d_with_skirts, [&](const track* each) {
+                   return is_during(*each) &&
+                          (each->latest.could_splatter(seen, bin) ||
+                           (has_no_start && could_be_lobe(each->latest, seen)));
+               });
+
+    // A piece of a signal does not change its band.
+    observation whole = seen;
+    const observation& known = found->latest;
+    if (is_click_of(*found, seen) ||
+        (seen.edges.width() < known.edges.width() &&
+         (known.has_parts || (found->time.length() > seen.time.length() &&
+                              (found->seen_at == middle.end ||
+                               2 * seen.edges.width() < known.edges.width()))))) {
+        whole.span = whole.edges = known.edges;
+        whole.power = std::max(seen.power, known.power);
+        whole.traits = known.traits;
+    }
+    found->add(whole, middle);
+    absorb_pieces(*found, seen);
+    return true;
+}
+
+/// What \p seen covers or links, now that it is added to \p whole, was seen in pieces.
+void tracker::absorb_pieces(track& whole, const observation& seen)
+{
+    const double snr = seen.density() / seen.noise;
+    each_near(whole.latest.edges, [&](track& each) {
+        const observation& piece = each.latest;
+        const bool is_covered =
+            each.seen_at < whole.seen_at && each.time.overlap(seen.time) > 0 &&
+            each.time.length() <= std::int64_t(2) * d_sizes.step() &&
+            seen.edges.overlap(piece.edges) > piece.edges.width() / 2 &&
+            (seen.has_parts ? piece.power < seen.power
+                            : piece.density() < model_margin * seen.density());
+        const bool is_next = piece.edges.likeness(whole.latest.edges) > 2 * same_band &&
+                             -each.time.overlap(seen.time) <= allowed_pause(each, snr) &&
+                             is_level_with(piece, seen, d_sizes);
+        const bool is_sweep = whole.time.overlap(each.time) < each.time.length() / 2 &&
+                              is_next_sweep(each, whole.latest);
+        if (&each != &whole && !each.converter && (is_covered || is_next || is_sweep))
+            whole.absorb(each);
+    });
+}
+
+bool tracker::is_explained(const observation& seen, const track* own) const
+{
+    // A measured floor has ripples, which are higher the wider they are.
+    if (d_sizes.noise_floor == 0 &&
+        seen.density() / seen.noise <
+            valley * std::min(seen.edges.width() / ripple_share, 2.))
+        return true;
+    const band where = seen.edges.widened(seen.edges.width() / 2);
+    double energy = 0;
+    each_near(where, [&](const track& each) {
+        if (!each.is_keyed() && &each != own)
+            energy += each.energy_in(seen.time, where);
+    });
+    for (const auto& each : d_tracks)
+        if (each->power() * dynamic_range > coincidence * seen.power)
+            return true; // by its rounding errors
+        else if (!each->is_absorbed && each->is_keyed() && each.get() != own)
+            energy += each->energy_in(seen.time, where);
+    for (auto each = d_history.rbegin(); each != d_history.rend(); ++each) {
+        energy += each->energy *
+                  share_in(each->time, each->edges, seen.time, where, each->is_keyed);
+        // They are in the order in which they were given up, which is near that of their
+        // ends.
+        if (each->time.end <
+            seen.time.start - std::int64_t(4) * d_sizes.step() - d_sizes.integration())
+            break;
+    }
+    return energy > seen.energy() / model_margin;
+}
+
+void tracker::weigh_faint(std::int64_t until)
+{
+    if (std::ranges::none_of(
+            d_faint, [&](const waiting& each) { return each.seen.time.end <= until; }))
+        return;
+    index(0);
+    std::erase_if(d_faint, [&](const waiting& each) {
+        if (each.seen.time.end > until)
+            return false;
+        track* same = nullptr;
+        each_near(each.seen.edges, [&](track& other) {
+            // A signal near the threshold shows as a burst in one window and faint in the
+            // next.
+            const bool is_as_weak =
+                !each.is_long && other.time.overlap(each.seen.time) > 0 &&
+                are_alike(other.latest.power, each.seen.power, occupied);
+            if ((other.is_lasting || is_as_weak) &&
+                other.latest.edges.likeness(each.seen.edges) > same_band &&
+                -other.time.overlap(each.seen.time) <= allowed_pause(other))
+                same = &other;
+        });
+        const double energy = each.seen.energy();
+        const band where = each.seen.edges.widened(each.seen.edges.width() / 2);
+        const bool adds_nothing =
+            same != nullptr && each.is_long &&
+            sqrt(occupied) * same->energy_in(each.seen.time, where) > energy;
+        if (adds_nothing || ((same == nullptr || same->latest.is(sighting::faint)) &&
+                             is_explained(each.seen, same)))
+            return true;
+        if (same != nullptr)
+            same->add(each.seen, each.middle);
+        else if (!join_track(each.seen, each.middle))
+            d_tracks.push_back(std::make_unique<track>(each.seen, each.middle));
+        return true;
+    });
 }
 
 } // namespace gr::cuband::search

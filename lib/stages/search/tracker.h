@@ -1,69 +1,80 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+// Joins what successive windows show into signals.
 #pragma once
 
-#include "stages/search/extractor.h"
-#include "stages/search/grid.h"
+#include "stages/search/track.h"
 
-#include <list>
+#include <deque>
+#include <memory>
 
 namespace gr::cuband::search
 {
 
-/// One signal, joined from what successive windows saw of it.
-class track
+class tracker
 {
 public:
-    /// The longest pause that a track is ever kept open for.
-    static constexpr std::int64_t longest_pause = std::int64_t(4) * chunk_samples;
+    explicit tracker(const plan& sizes) : d_sizes(sizes) {}
 
-    track(std::uint64_t id, const sighting& first, std::int64_t window_start);
+    void add(const step_report& report);
+    /// At the end of a segment, weighs the faint signals that are still waiting.
+    void finish();
+    void clear();
 
-    /// How well \p seen continues this track, from 0 (not at all) to 1.
-    float likeness(const sighting& seen, std::int64_t window_start) const;
-    void add(const sighting& seen, std::int64_t window_start);
-    /// Whether \p seen is what the last window showed of this track, whole or in part.
-    bool seen_again(const sighting& seen, std::int64_t window_start) const;
-    /// Takes in a track that has turned out to be a part of this one.
-    void absorb(const track& part);
-    /// How long after its end it may still be continued.
-    std::int64_t patience(bool may_fade = true) const;
+    /// All before this sample has been searched.
+    std::int64_t decided_until() const { return d_decided_until; }
+    bool has_ended(const track& signal) const;
 
-    /// In cycles per sample.
-    double centre() const { return d_centres / d_energy; }
-    double width() const;
-    double snr() const { return d_energy / d_area; }
-    double power() const { return d_absolute_energy / d_duration; }
-
-    std::uint64_t id;
-    std::int64_t start;
-    std::int64_t end;
-
-    // What has been handed out so far.
-    std::int64_t reported_until;
-    bool reported = false;
-    std::optional<down_converter> converter;
-    std::int64_t next_cut = 0;
-    std::uint64_t pieces = 0;
+    const std::vector<std::unique_ptr<track>>& tracks() const { return d_tracks; }
+    /// Forgets the tracks that have ended, or all.
+    void remove_ended(bool all);
 
 private:
-    bool sweeps_into(const sighting& seen, std::int64_t window_start) const;
+    /// A faint observation may be no more than the energy of bursts, so it waits until
+    /// those of its whole time are known.
+    struct waiting {
+        observation seen;
+        interval middle;
+        bool is_long;
+    };
+    struct entry {
+        band reach;
+        double highest; ///< end of this reach and of those before it
+        track* signal;
+    };
+    struct ended {
+        interval time;
+        band edges;
+        double energy;
+        bool is_keyed;
+    };
 
-    sighting d_latest; // of the last window that had any, the one that ends last
-    sighting d_before; // the same for the window before that
-    std::int64_t d_first_window;
-    std::int64_t d_latest_window;
-    // Sums over the parts of the sightings that lie in their windows' middle halves.
-    double d_duration = 0;
-    double d_area = 0;
-    double d_energy = 0;
-    double d_absolute_energy = 0;
-    double d_widths = 0; // these three weighted by energy
-    double d_centres = 0;
-    double d_squared_centres = 0;
+    void follow(std::vector<observation>& window, const interval& middle);
+    bool continue_track(const observation& seen, const interval& middle,
+                        std::vector<track*>& beside_others);
+    void absorb_pieces(track& whole, const observation& seen);
+    void absorb_carriers(const interval& middle);
+
+    bool covers_stations(const observation& seen, const interval& middle);
+    bool join_track(const observation& seen, const interval& middle);
+    void weigh_faint(std::int64_t until);
+    /// By the floor, or by the signals other than \p own.
+    bool is_explained(const observation& seen, const track* own) const;
+    std::int64_t allowed_pause(const track& signal, double other_snr = 0) const;
+    void index(std::int64_t since);
+    template <class Visit>
+    void each_near(const band& where, const Visit& visit) const;
+
+    plan d_sizes;
+
+    bool d_is_first_window = true; // of the segment
+    std::int64_t d_decided_until = 0;
+    std::vector<std::unique_ptr<track>> d_tracks;
+    std::vector<entry> d_index; // in the order of their low ends
+    std::size_t d_indexed = 0;  // the tracks that there were when it was made
+    mutable std::size_t d_cursor = 0;
+    std::vector<const track*> d_with_skirts;
+    std::vector<waiting> d_faint;
+    std::deque<ended> d_history;
 };
-
-/// Continues \p tracks with a window's sightings, and starts new ones for the others.
-void follow(std::list<track>& tracks, const window_report& report,
-            std::int64_t window_start, std::uint64_t& next_id);
 
 } // namespace gr::cuband::search

@@ -174,6 +174,11 @@ def search(
     sample_rate: float,
     center_frequency: float = 0,
     *,
+    resolution: float | None = None,
+    integration: float | None = None,
+    noise_floor: float | None = None,
+    join_gap: float | None = None,
+    report_interval: float | None = None,
     false_alarm_rate: float = 1e-9,
     min_snr_db: float = -100,
     min_bandwidth: float = 0,
@@ -198,6 +203,11 @@ def search(
         min_bandwidth,
         min_duration,
         list(ignored_ranges),
+        resolution,
+        integration,
+        noise_floor,
+        join_gap,
+        report_interval,
     )
     if overloads:
         warnings.warn("too many signals at once: the weakest are left out", stacklevel=2)

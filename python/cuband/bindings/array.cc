@@ -84,14 +84,17 @@ void def_transform(py::module& module, const char* name, decltype(array::fft)* t
 py::tuple search(py::handle call, py::handle signal, double sample_rate,
                  double center_frequency, double false_alarm_rate, double min_snr_db,
                  double min_bandwidth, double min_duration,
-                 const std::vector<frequency_range>& ignored_ranges)
+                 const std::vector<frequency_range>& ignored_ranges,
+                 std::optional<double> resolution, std::optional<double> integration,
+                 std::optional<double> noise_floor, std::optional<double> join_gap,
+                 std::optional<double> report_interval)
 {
     array::findings found;
     run(call, [&, samples = view_of(signal)](const auto& /*out*/, const auto& how) {
         found = array::search(
             samples, sample_rate, center_frequency,
             { false_alarm_rate, min_snr_db, min_bandwidth, min_duration, ignored_ranges },
-            how);
+            how, { resolution, integration, noise_floor, join_gap, report_interval });
     });
     py::list detections;
     for (const detection& each : found.detections)

@@ -12,8 +12,11 @@ using namespace pybind11::literals;
 
 wideband_search::sptr
 make_search(const block_options& options, double sample_rate, double center_frequency,
-            double false_alarm_rate, double min_snr_db, double min_bandwidth,
-            double min_duration, const std::vector<frequency_range>& ignored_ranges,
+            std::optional<double> resolution, std::optional<double> integration,
+            std::optional<double> noise_floor, std::optional<double> join_gap,
+            std::optional<double> report_interval, double false_alarm_rate,
+            double min_snr_db, double min_bandwidth, double min_duration,
+            const std::vector<frequency_range>& ignored_ranges,
             std::int64_t max_burst_samples, std::int64_t spectrum_size,
             double spectrum_rate, bool spectrum_max_hold)
 {
@@ -23,7 +26,8 @@ make_search(const block_options& options, double sample_rate, double center_freq
           max_burst_samples,
           spectrum_size,
           spectrum_rate,
-          spectrum_max_hold },
+          spectrum_max_hold,
+          { resolution, integration, noise_floor, join_gap, report_interval } },
         options);
 }
 
@@ -47,22 +51,30 @@ The message port "detections" gives a dictionary for each signal, "bursts" its s
 PDUs, and "command" takes new criteria. The optional stream output is spectrum rows in dB.
 
 sample_rate, center_frequency: in Hz, until rx_rate and rx_freq tags say otherwise.
+resolution (Hz), integration (s): the finest bins, and the longest sum for faint signals.
+noise_floor: the noise in the whole band, in dB of full scale; it is then not measured.
+join_gap (s): a signal that pauses for no longer is one detection.
+report_interval (s): between the reports of a signal that lasts; inf gives only final ones.
+  Each of these five is chosen from the sample rate if it is None.
 false_alarm_rate: false detections per sample of noise; it sets the threshold.
 min_snr_db, min_bandwidth (Hz), min_duration (s): signals below these are left out.
 ignored_ranges: (low, high) pairs in Hz; a signal centred in one is left out.
 max_burst_samples: the longest PDU. A longer signal comes in numbered pieces.
 spectrum_size, spectrum_rate (rows a second), spectrum_max_hold: for the stream output.)");
     const search_settings usual;
-    def_constructor(
-        bound, &make_search, py::arg("sample_rate"), "center_frequency"_a = 0.0,
-        py::kw_only(), "false_alarm_rate"_a = usual.criteria.false_alarm_rate,
-        "min_snr_db"_a = usual.criteria.min_snr_db,
-        "min_bandwidth"_a = usual.criteria.min_bandwidth,
-        "min_duration"_a = usual.criteria.min_duration,
-        "ignored_ranges"_a = usual.criteria.ignored_ranges,
-        "max_burst_samples"_a = usual.max_burst_samples,
-        "spectrum_size"_a = usual.spectrum_size, "spectrum_rate"_a = usual.spectrum_rate,
-        "spectrum_max_hold"_a = usual.spectrum_max_hold);
+    def_constructor(bound, &make_search, py::arg("sample_rate"),
+                    "center_frequency"_a = 0.0, "resolution"_a = py::none(),
+                    "integration"_a = py::none(), "noise_floor"_a = py::none(),
+                    "join_gap"_a = py::none(), "report_interval"_a = py::none(),
+                    py::kw_only(), "false_alarm_rate"_a = usual.criteria.false_alarm_rate,
+                    "min_snr_db"_a = usual.criteria.min_snr_db,
+                    "min_bandwidth"_a = usual.criteria.min_bandwidth,
+                    "min_duration"_a = usual.criteria.min_duration,
+                    "ignored_ranges"_a = usual.criteria.ignored_ranges,
+                    "max_burst_samples"_a = usual.max_burst_samples,
+                    "spectrum_size"_a = usual.spectrum_size,
+                    "spectrum_rate"_a = usual.spectrum_rate,
+                    "spectrum_max_hold"_a = usual.spectrum_max_hold);
     bound.def("criteria", &criteria_of, "Return the criteria in force, as a dictionary.")
         .def("set_false_alarm_rate", &wideband_search::set_false_alarm_rate,
              "per_sample"_a,

@@ -51,6 +51,23 @@ def register(commands: Any) -> None:
         help="leave out signals centred here, in absolute Hz",
     )
 
+    group = parser.add_argument_group("method; each is chosen from the rate unless given")
+    group.add_argument("--resolution", type=arguments.hertz, help="the finest, in Hz")
+    group.add_argument(
+        "--integration", type=float, help="the longest sum for faint signals, in seconds"
+    )
+    group.add_argument(
+        "--noise-floor", type=float, help="the noise in the whole band, in dBFS"
+    )
+    group.add_argument(
+        "--join-gap", type=float, help="the longest pause in one signal, in seconds"
+    )
+    group.add_argument(
+        "--report-interval",
+        type=float,
+        help="between the lines of a signal that lasts, in seconds; for a pipe",
+    )
+
     group = parser.add_argument_group("output")
     group.add_argument("--json", action="store_true", help="one object a line")
     group.add_argument(
@@ -126,7 +143,7 @@ def scan(name: str, options: argparse.Namespace, outputs: Outputs) -> None:
 
     def on_signal(signal: Json) -> None:
         printer.add(signal)
-        if annotations or options.plot:
+        if signal["final"] and (annotations or options.plot):
             signals.append(signal)
 
     settings = {}

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import math
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -19,7 +20,12 @@ from .running import MISTAKES, Job, complain
 from .sigmf import Json
 from .signals import Timeline
 
-CRITERIA = (
+SETTINGS = (
+    "resolution",
+    "integration",
+    "noise_floor",
+    "join_gap",
+    "report_interval",
     "false_alarm_rate",
     "min_snr_db",
     "min_bandwidth",
@@ -36,19 +42,24 @@ def add_search(
     on_signal: Callable[[Json], None],
     **settings: Any,
 ) -> Any:
-    """Return the block. It calls `on_signal` as each signal ends."""
-    criteria = {k: value for k in CRITERIA if (value := vars(options)[k]) is not None}
+    """Return the block. It calls `on_signal` as each signal ends.
+
+    For a pipe it also does so while a signal lasts.
+    """
+    given = {k: value for k in SETTINGS if (value := vars(options)[k]) is not None}
+    is_live = timeline.info["samples"] is None
+    if not is_live and given.get("report_interval", 1) > 0:
+        given["report_interval"] = math.inf
     search = cuband.wideband_search(
         timeline.rate,
         max_burst_samples=1 << 16,
-        **criteria,
+        **given,
         **settings,
         **arguments.block_options(job.source, options),
     )
 
     def on_detection(message: Any) -> None:
-        if (detection := pmt.to_python(message))["final"]:
-            on_signal(timeline.signal(detection))
+        on_signal(timeline.signal(pmt.to_python(message)))
 
     job.on_message(job.add(search), "detections", on_detection)
     if options.extract:

@@ -33,6 +33,7 @@ class Timeline:
         return {
             "file": self.name,
             "id": detection["id"],
+            "final": detection["final"],
             "start_s": start / self.rate,
             "end_s": (start + detection["length"]) / self.rate,
             "low_hz": round(detection["low_frequency"] - tuned, 3),
@@ -58,6 +59,7 @@ class Printer:
 
     def __init__(self, as_json: bool, backlog: int) -> None:
         self.as_json, self.backlog, self.count = as_json, backlog, 0
+        self._needs_header = not as_json
         self._held: list[tuple[float, int, Json]] = []
 
     def add(self, signal: Json) -> None:
@@ -69,12 +71,13 @@ class Printer:
         with tqdm.external_write_mode():
             while len(self._held) > keep:
                 signal = heapq.heappop(self._held)[2]
-                if self.count == 0 and not self.as_json:
+                if self._needs_header:
                     print(self.HEADER)
+                    self._needs_header = False
                 print(
                     json.dumps(signal) if self.as_json else self._row(signal), flush=True
                 )
-                self.count += 1
+                self.count += signal["final"]
 
     def finish(self, name: str, seconds: float) -> None:
         self.flush()
@@ -90,4 +93,5 @@ class Printer:
             f"{(signal['end_s'] - signal['start_s']) * 1e3:12.3f} {frequency:>15} "
             f"{(signal['low_hz'] + signal['high_hz']) / 2e3:12.3f} "
             f"{signal['bandwidth_hz'] / 1e3:11.3f} {signal['snr_db']:7.1f}"
+            f"{'' if signal['final'] else '  lasting'}"
         )

@@ -110,6 +110,8 @@ class Bursts:
         self.interval, self.found, self.wrong, self.last = interval, 0, 0, -1
 
     def add(self, message: Any) -> None:
+        if not pmt.to_bool(pmt.dict_ref(message, pmt.intern("final"), message)):
+            return
         start = pmt.to_uint64(pmt.dict_ref(message, pmt.intern("start_sample"), message))
         number, offset = divmod(start, self.interval)
         if number > self.last and abs(offset - BURST_START) < BURST_LENGTH / 20:
@@ -178,7 +180,9 @@ def run(options: argparse.Namespace) -> int:
         CHANNELS, select=SELECT, vector_output=True, **shared
     )
     lowpass = cuband.fft_filter(DECIMATION, cuband.lowpass(1, 0.008, 0.004), **shared)
-    search = cuband.wideband_search(options.rate, **shared)
+    # In bins that are finer than 1 / PERIOD, noise that repeats is a row of carriers.
+    resolution = options.rate / 2**19 if options.rate > 500e6 else None
+    search = cuband.wideband_search(options.rate, resolution=resolution, **shared)
     print("Device: {device}, {device_name}".format(**search.stats()), flush=True)
 
     stream = Stream(options.format, options.rate)

@@ -166,7 +166,8 @@ class qa_bad_input(harness.TestCase):
             harness.make_tag(230_000, key, value)
             for key, value in product(("rx_freq", "rx_rate", "rx_time"), odd)
         ]
-        ((found,),) = harness.listen(block, x, tags=tags)
+        (messages,) = harness.listen(block, x, tags=tags)
+        (found,) = (message for message in messages if message["final"])
         self.assertEqual(block.criteria(), before)
         self.assertAlmostEqual(found["center_frequency"], 5.1e6, delta=1e3)
         self.assertAlmostEqual(found["length"], 60_000, delta=2000)

@@ -92,7 +92,8 @@ class qa_cli(harness.TestCase):
 
     def test_scan_reads_a_pipe(self):
         found = self.scan("-", "--rate", "1M", "--format", "cf32", input=self.x.tobytes())
-        self.assert_lists(found, SIGNALS, None)
+        self.assert_lists([each for each in found if each["final"]], SIGNALS, None)
+        self.assertEqual([each["final"] for each in found[:2]], [False, False])
 
     def test_ctrl_c_reports_what_was_read(self):
         command = [tools.CUBAND, "scan", "-", "--rate=1M", "--format=cf32", "--json"]
@@ -101,10 +102,11 @@ class qa_cli(harness.TestCase):
         ) as process:
             process.stdin.write(self.x[:530_000].tobytes())
             process.stdin.flush()
-            first = process.stdout.readline()
+            early = [json.loads(process.stdout.readline()) for _ in SIGNALS]
             process.send_signal(signal.SIGINT)
-            found = [json.loads(line) for line in [first, *process.stdout]]
-        self.assertEqual((process.returncode, len(found)), (130, 2))
+            final = [each for each in map(json.loads, process.stdout) if each["final"]]
+        self.assertEqual(process.returncode, 130)
+        self.assertEqual([each["id"] for each in final], [each["id"] for each in early])
 
     def test_a_bad_file_does_not_stop_the_others(self):
         printed = self.cuband("scan", "missing_1k.cu8", self.path, status=1)

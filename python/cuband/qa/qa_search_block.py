@@ -22,6 +22,10 @@ MIXED = [
 ]
 
 
+def finals(messages):
+    return [message for message in messages if message["final"]]
+
+
 def clock(seconds, fraction):
     return pmt.make_tuple(pmt.from_uint64(seconds), pmt.from_double(fraction))
 
@@ -46,7 +50,7 @@ class qa_search_block(harness.TestCase):
             self.assertAlmostEqual(found[key], value, delta=tolerance, msg=key)
 
     def test_only_detections_come_back(self):
-        block = cuband.wideband_search(1e6)
+        block = cuband.wideband_search(1e6, report_interval=np.inf)
         listen(block, scene.generate(1_200_000, MIXED, self.rng))
         self.assertEqual(block.stats()["bytes_up"], 9_600_000)
         self.assertLess(block.stats()["bytes_down"], 1000)
@@ -58,7 +62,7 @@ class qa_search_block(harness.TestCase):
             block = cuband.wideband_search(1e6)
             pauses = harness.random_splits(block, len(samples), self.rng, splits)
             results.append(listen(block, samples, pauses=pauses)[0])
-        self.assertEqual(len(results[0]), len(MIXED))
+        self.assertEqual(len(finals(results[0])), len(MIXED))
         self.assert_same(results[1], results[0])
         self.assert_same(results[2], results[0])
 
@@ -96,6 +100,36 @@ class qa_search_block(harness.TestCase):
         lengths = [message["length"] for message in messages]
         self.assertEqual(lengths, sorted(lengths))
         self.assertAlmostEqual(lengths[-1], signal.length, delta=2000)
+
+    def test_a_signal_is_reported_within_100_ms(self):
+        for rate in (12e3, 48e3, 1e6, 10e6):
+            start = int(rate * self.rng.uniform(0.3, 0.5))
+            signal = Signal(start, int(0.4 * rate), 0.1, 0.2, 20)
+            samples = scene.generate(int(rate), [signal], self.rng)
+            flowgraph, inbox = gr.top_block(), harness.Inbox()
+            block, deadline = cuband.wideband_search(rate), start + int(0.1 * rate)
+
+            def pause(inbox=inbox):
+                harness.wait_until(lambda: inbox.messages, 10)
+
+            flowgraph.connect(harness.Source(samples, pauses={deadline: pause}), block)
+            flowgraph.msg_connect(block, "detections", inbox, "in")
+            harness.finish(flowgraph)
+            first, last = inbox.messages[0], inbox.messages[-1]
+            with self.subTest(rate=rate):
+                self.assertLessEqual(first["start_sample"] + first["length"], deadline)
+                self.assertEqual({m["id"] for m in inbox.messages}, {first["id"]})
+                self.assertEqual(finals(inbox.messages), [last])
+                self.assertTrue(Box.of_detection(last).finds(signal.box))
+
+    def test_the_report_interval(self):
+        samples = scene.generate(
+            6_000_000, [Signal(0, 6_000_000, 0.1, 0.01, 10)], self.rng
+        )
+        for interval, counts in ((0.05, (9, 13)), (0.2, (4, 5)), (np.inf, (1, 1))):
+            block = cuband.wideband_search(10e6, report_interval=interval)
+            (messages,) = listen(block, samples)
+            self.assertTrue(counts[0] <= len(messages) <= counts[1], len(messages))
 
     def test_retunes_and_rate_changes(self):
         # The signal runs through both changes, and the noise jumps with the first.
@@ -173,7 +207,9 @@ class qa_search_block(harness.TestCase):
                 1_000_000: after_items(block, 1_000_000, lambda c=change, b=block: c(b))
             }
             (messages,) = listen(block, samples, pauses=pauses)
-            self.assertEqual([m["start_sample"] < 200_000 for m in messages], [True])
+            self.assertEqual(
+                [m["start_sample"] < 200_000 for m in finals(messages)], [True]
+            )
         self.assertEqual(block.criteria()["false_alarm_rate"], 1e-12)
 
     def test_bad_commands_change_nothing(self):
@@ -188,7 +224,7 @@ class qa_search_block(harness.TestCase):
         ):
             block.to_basic_block()._post(pmt.intern("command"), message)
         (messages,) = listen(block, scene.generate(300_000, [BURST], self.rng))
-        self.assertEqual((block.criteria(), len(messages)), (before, 1))
+        self.assertEqual((block.criteria(), len(finals(messages))), (before, 1))
 
     def test_set_center_frequency(self):
         signals = [BURST, Signal(500_000, 10_000, 0.2, 0.02, 15)]
@@ -199,7 +235,9 @@ class qa_search_block(harness.TestCase):
         (messages,) = listen(
             block, scene.generate(600_000, signals, self.rng), pauses=pauses
         )
-        self.assertEqual([message["tuned_frequency"] for message in messages], [5e6, 9e6])
+        self.assertEqual(
+            [message["tuned_frequency"] for message in finals(messages)], [5e6, 9e6]
+        )
 
     def test_the_setter_ends_signals_as_a_tag_does(self):
         samples = scene.generate(900_000, [Signal(0, 900_000, 0.2, 0.02, 15)], self.rng)
@@ -209,7 +247,7 @@ class qa_search_block(harness.TestCase):
         with self.assertRaisesRegex(ValueError, "center_frequency is nan"):
             block.set_center_frequency(np.nan)
         pause = after_items(block, retune, lambda: block.set_center_frequency(9e6))
-        (found,) = listen(block, samples, pauses={retune: pause})
+        found = finals(listen(block, samples, pauses={retune: pause})[0])
         centres = [message["center_frequency"] for message in found]
         np.testing.assert_allclose(centres, [5.2e6, 9.2e6], atol=2e3)
         tags = [make_tag(retune, "rx_freq", pmt.from_double(9e6))]
@@ -249,14 +287,14 @@ class qa_search_block(harness.TestCase):
         flowgraph.connect(harness.Source(samples), block)
         flowgraph.msg_connect(block, "detections", inbox, "in")
         harness.finish(flowgraph)
-        self.assertEqual((len(inbox.messages), block.overloads()), (count, 0))
+        self.assertEqual((len(finals(inbox.messages)), block.overloads()), (count, 0))
         self.assertEqual(longest_queue, [1025])
 
     def test_too_many_signals_are_owned_up_to(self):
         signals = [Signal(start, 64, 0, 0.8, 30) for start in range(0, 524_000, 192)]
         block = cuband.wideband_search(1e6)
         (messages,) = listen(block, scene.generate(524_288, signals, self.rng))
-        self.assertGreater(len(messages), 2000)
+        self.assertGreater(len(finals(messages)), 2000)
         self.assertGreater(block.overloads(), 0)
 
     def test_bad_parameters(self):
@@ -267,6 +305,11 @@ class qa_search_block(harness.TestCase):
             ({"min_bandwidth": -1}, "min_bandwidth is -1"),
             ({"min_duration": -1}, "min_duration is -1"),
             ({"ignored_ranges": [(2, 1)]}, "ignored_ranges is 1; it must be no lower"),
+            ({"resolution": 0.1}, "resolution is 0.1; it must be at least 0.238"),
+            ({"integration": 0}, "integration is 0; it must be above 0"),
+            ({"noise_floor": np.nan}, "noise_floor is nan"),
+            ({"join_gap": -1}, "join_gap is -1; it must be from 0"),
+            ({"report_interval": 0}, "report_interval is 0; it must be above 0"),
             ({"max_burst_samples": 0}, "max_burst_samples is 0"),
             ({"spectrum_size": 1}, "spectrum_size is 1"),
             ({"spectrum_rate": 0}, "spectrum_rate is 0"),

@@ -4,6 +4,7 @@
 #include <gnuradio/cuband/detection.h>
 #include <gnuradio/cuband/stage.h>
 
+#include <optional>
 #include <utility>
 
 namespace gr::cuband
@@ -23,6 +24,22 @@ struct search_criteria {
     std::vector<frequency_range> ignored_ranges;
 };
 
+/// Each of these is chosen from the sample rate unless it is given.
+struct search_choices {
+    /// Hz. The finest bins are this wide or narrower.
+    std::optional<double> resolution;
+    /// Seconds. The longest time over which a faint signal is summed.
+    std::optional<double> integration;
+    /// dB of full scale. The power of the noise in the whole band, which is then not
+    /// measured.
+    std::optional<double> noise_floor;
+    /// Seconds. A signal that pauses for no longer is one detection.
+    std::optional<double> join_gap;
+    /// Seconds between the reports of a signal that lasts. Infinity leaves only the final
+    /// ones.
+    std::optional<double> report_interval;
+};
+
 struct search_settings {
     search_criteria criteria;
     /// In one piece, 16 to 524,288. The default fits pdu_to_tagged_stream's default
@@ -32,6 +49,7 @@ struct search_settings {
     double spectrum_rate =
         20; ///< rows per second of the stream, at the first sample rate
     bool spectrum_max_hold = false;
+    search_choices choices = {}; // NOLINT(readability-redundant-member-init)
 };
 
 struct search_results {
@@ -80,7 +98,6 @@ public:
 private:
     std::shared_ptr<search::reporter> d_reporter;
     basic_stage::sptr d_display;
-    bool d_real_samples;
 };
 
 } // namespace stage

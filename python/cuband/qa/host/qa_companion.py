@@ -139,7 +139,7 @@ class qa_companion(harness.TestCase):
         recording.unlink()
         kinds = {".complex": np.complex64, ".float": np.float32, ".short": np.int16}
         files = {f.stem: np.fromfile(f, kinds[f.suffix]) for f in folder.iterdir()}
-        return files, [line for line in printed.splitlines() if "snr_db" in line]
+        return files, [line for line in printed.splitlines() if "(final . #t)" in line]
 
     def build_cpp(self, changes):
         project = editor.generate(editor.load(SAVED), self.folder, "cpp")
