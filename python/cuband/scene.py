@@ -150,6 +150,8 @@ def stations(count: int, signals: Iterable[Signal], rng: np.random.Generator) ->
         wave = baseband(Signal(0, length, 0, width, 0, signal.kind), rng)
         bins = np.fft.fftfreq(length, 1 / length).round().astype(int)
         amplitude = np.sqrt(10 ** (signal.snr_db / 10) * signal.bandwidth)
+        # In phase, their sum would start with a peak.
+        amplitude *= np.exp(2j * np.pi * rng.random())
         spectrum[(bins + round(signal.frequency * count)) % count] += (
             amplitude * count / length * np.fft.fft(wave)
         )

@@ -27,7 +27,9 @@ class qa_grc(harness.TestCase):
     def test_channelize_filter_search(self):
         printed = self.run_example("channelize_filter_search", make_inputs.CAPTURE)
         final = [line for line in printed.splitlines() if "(final . #t)" in line]
-        self.assertEqual(["(center_frequency . 4.3" in each for each in final], [True] * 3)
+        self.assertEqual(
+            ["(center_frequency . 4.3" in each for each in final], [True] * 3
+        )
         self.assertLessEqual(printed.count("(final . #f)"), 3)
         x, taps = self.capture(), cuband.channelizer(8).taps()
         for name, want in (

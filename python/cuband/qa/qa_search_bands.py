@@ -129,11 +129,18 @@ class qa_search_bands(harness.TestCase):
 
     def test_copies_of_one_burst_stay_bursts(self):
         count = 1 << 23
-        for rate, gap, jitter in ((100e6, 500_000, 1), (100e6, 60_000, 12_000), (20e6, 131_072, 1)):
+        for rate, gap, jitter in (
+            (100e6, 500_000, 1),
+            (100e6, 60_000, 12_000),
+            (20e6, 131_072, 1),
+        ):
             starts = np.arange(5000, count - gap, gap)
             starts += self.rng.integers(jitter, size=len(starts))
             signals = [Signal(start, 10_000, 0.11, 0.02, 20) for start in starts]
-            samples, wave = scene.noise(count, self.rng), scene.baseband(signals[0], self.rng)
+            samples, wave = (
+                scene.noise(count, self.rng),
+                scene.baseband(signals[0], self.rng),
+            )
             for signal in signals:
                 scene.add(samples, signal, wave)
             found, others = scene.found_once(signals, boxes_in(samples, rate))

@@ -115,7 +115,7 @@ class qa_search_recordings(harness.TestCase):
         self.assertLessEqual(detections, 1.2 * found)
 
     def strong_signals(self, name):
-        """Of a file in the folder of samples: all but spurs and what is near the noise."""
+        """Of a file in the folder of samples: all but spurs and faint ones."""
         found = scan(self.recording(f"../samples/{name}"))
         return [m for m in found if m["snr_db"] > 15 and m["bandwidth"] > 100]
 
