@@ -56,7 +56,11 @@ constexpr int chunk_slabs = 16;
 
 struct chunk_levels {
     float of[chunk_slabs][bands]; ///< negative if partly silent
+    cf32 dc_median;               ///< of the means of its frames
+    float dc_scatter; ///< their median squared distance from it; 0 if the chunk is silent
     cf32 dc_offset;
+    /// The scatter of the noise alone; 0 while the segment has been silent.
+    float dc_noise;
 };
 
 /// A stretch of the spectrograms. They lie in rings with one cell for each sample, frame

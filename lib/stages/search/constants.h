@@ -66,6 +66,8 @@ constexpr float line_bins = 5;
 constexpr float coincidence = 0.1F;
 /// Intersection over union in frequency from which two sightings are of one signal.
 constexpr float same_band = 0.25F;
+/// Hz. The sidebands of speech lie this near their carrier, in AM and in narrow FM.
+constexpr double speech_reach = 4500;
 /// Ratio to the noise. A weaker signal may fade from sight, and makes no seeds.
 constexpr float faint_level = 2.2F;
 /// Ratio to the noise. A weaker flash across the whole band is a click.

@@ -142,7 +142,8 @@ void detector::process(const batch& work, const thresholds& limits)
             (d_segment_start + d_transformed - std::int64_t(work.first_input));
         d_turn = 1 - d_turn;
         work.queue.wait_for(*d_searched.at(d_turn));
-        d_spectrogram.compute(work.queue, first, view_from(d_transformed, ready));
+        d_spectrogram.compute(work.queue, first, view_from(d_transformed, ready),
+                              d_transformed == 0);
         work.queue.record(*d_cells_ready);
         d_transformed = ready;
         d_side->wait_for(*d_cells_ready);

@@ -71,7 +71,7 @@ struct fold_kernel {
                 fold<1>(s, view, band, slots, taken);
 
         // The narrowest carrier gives two bands or more, which are independent.
-        const float band_hertz = sizes().lte_slot / lte_slot_seconds / float(count);
+        const float band_hertz = sizes().sample_rate / float(count);
         const int narrowest = clamped(int(lte_narrowest / band_hertz), 2, count / 2);
         const int first = sizes().real_samples ? count / 2 : 0;
         const auto excess_if_pulsed = [&](int place) {
@@ -278,7 +278,7 @@ void find_lte_carriers(queue& on, const spectra_view& spectra, float evidence,
                        const sighting_list& found, const occupancy& occupied_by)
 {
     const plan& sizes = spectra.view.sizes;
-    if (sizes.lte_slot / lte_slot_seconds > lte_narrowest / (1 - coincidence))
+    if (sizes.sample_rate > lte_narrowest / (1 - coincidence))
         for_each_team(on, spectra.windows,
                       fold_kernel{ spectra, evidence, found, occupied_by });
 }

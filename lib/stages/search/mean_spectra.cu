@@ -300,8 +300,9 @@ struct floor_kernel {
             float near = highest_in(s.one, around(band, 2));
             if (band == 0 || band == bands - 1) // the two ends of the band meet
                 near = most(near, s.one[bands - 1 - band]);
-            spectra.floors[spectrum * bands + band] = most(
-                near > occupied * s.one[band] ? near : s.one[band], stop_band * highest);
+            spectra.floors[spectrum * bands + band] =
+                most(near > (1 + coincidence) * s.one[band] ? near : s.one[band],
+                     stop_band * highest);
         }
     }
 };

@@ -157,10 +157,12 @@ struct measure_kernel {
             return spread;
         for (int band = all.lane(); band < bands; band += all.lanes()) {
             const range near = range{ band, band + 1 }.widened(reach).within(all_bands());
+            // A band that has faded by chance would find no neighbours like itself.
+            const float own = most(s.shape[band], median_of_five(s.shape, band));
             float total = 0;
             int count = 0;
             for (int other = near.first; other < near.end; ++other) {
-                const float ratio = s.shape[other] / s.shape[band];
+                const float ratio = s.shape[other] / own;
                 const float limit = expf(6 * spread);
                 if (ratio < limit && ratio * limit > 1) {
                     total += s.shape[other];
@@ -327,10 +329,12 @@ struct measure_kernel {
         float* const falling = s.ratios + bands;
         const range usable{ sizes.real_samples ? bands / 2 : 0, bands };
         const float tolerance = 1 + (occupied - 1) / 4 + 2 * spread;
+        const float deepest = stop_band * highest_of(all, s.shape);
         for (int band = all.lane(); band < bands; band += all.lanes()) {
             const range here{ band, least(band + flat, bands) };
             const float highest = highest_in(s.shape, here);
             const bool is_flat = here.count() == flat && usable.holds(band) &&
+                                 highest > deepest &&
                                  highest < tolerance * lowest_in(s.shape, here);
             const auto climbs_to = [&](int other) {
                 return is_flat && usable.holds(other) &&
@@ -344,13 +348,11 @@ struct measure_kernel {
                                 ? highest
                                 : INFINITY;
         }
-        const float deepest = stop_band * highest_of(all, s.shape);
         all.sync();
         for (int band = all.lane(); band < bands; band += all.lanes()) {
             const float noise =
                 most(lowest_in(rising, { 0, band }), lowest_in(falling, { band, bands }));
-            if (noise > deepest && s.shape[band] > noise)
-                s.shape[band] = noise;
+            s.shape[band] = least(s.shape[band], noise);
         }
         all.sync();
     }

@@ -48,6 +48,7 @@ public:
     std::vector<observation> result(const other_detector& other)
     {
         drop_artefacts(d_window);
+        const std::vector<observation> syllables = take_syllables(other);
         join_pulsed();
         for (observation each : other.bursts) {
             join_side_lobes(each, d_window);
@@ -62,7 +63,7 @@ public:
         join_twins(other.carriers);
         drop_splatter(d_window, burst_edge);
         join_lobes();
-        join_lines();
+        join_lines(other.speech_reach);
         join_overdriven();
         join_sweeps();
         merge_groups();
@@ -75,12 +76,40 @@ public:
         drop_bridges(d_window);
         drop_long_products(d_window);
         std::erase_if(d_parts, [](const observation& each) { return each.power == 0; });
-        if (d_changed)
+        d_parts.insert(d_parts.end(), syllables.begin(), syllables.end());
+        if (d_changed || !syllables.empty())
             sort_parts();
         return std::move(d_parts);
     }
 
 private:
+    /// What comes and goes beside a steady carrier is left to the tracks. In a band full
+    /// of speech, some of it would be keyed together by chance.
+    std::vector<observation> take_syllables(const other_detector& other)
+    {
+        std::vector<observation> taken;
+        for (std::size_t i = 0; i < d_parts.size() && !other.carriers.empty(); ++i) {
+            observation& part = d_parts[i];
+            const bool is_keyed = d_window.is_keyed(part);
+            if (part.power == 0 || (!is_keyed && std::isnan(d_seen[i].partner)) ||
+                part.edges.width() > 2 * other.speech_reach)
+                continue;
+            const band near = band{ part.edges.centre(), part.edges.centre() }.widened(
+                other.speech_reach);
+            for (auto each = std::ranges::lower_bound(other.carriers, near.low, {},
+                                                      &sighting::centre);
+                 each != other.carriers.end() && each->centre() < near.high &&
+                 part.power > 0;
+                 ++each)
+                if ((is_keyed ? 1 : valley) * each->power > part.power &&
+                    (each->traits & sighting::constant_envelope) != 0) {
+                    taken.push_back(part);
+                    part.power = 0;
+                }
+        }
+        return taken;
+    }
+
     void sort_parts()
     {
         std::ranges::stable_sort(d_parts, {},
@@ -212,14 +241,14 @@ private:
             for (std::size_t k = 0; !std::isnan(d_seen[i].partner) && k < d_seen.size();
                  ++k)
                 if (std::abs(d_seen[k].centre() - d_seen[i].partner) < d_window.bin / 4 &&
-                    d_parts[k].time.overlap(d_parts[i].time) > 0)
+                    d_parts[i].power > 0 && d_parts[k].time.overlap(d_parts[i].time) > 0)
                     join(i, k);
     }
 
     /// The lobes of FSK that is faster than a frame do not alternate. They have skirts,
     /// and are alike in all but frequency. Two boxes of one density that overlap are one
     /// signal too.
-    void join_twins(std::span<const double> carriers)
+    void join_twins(std::span<const sighting> carriers)
     {
 
         for (std::size_t i = 0; i < d_parts.size(); ++i) {
@@ -239,8 +268,9 @@ private:
                     -one.edges.overlap(other.edges) < narrower &&
                     std::ranges::any_of(
                         carriers,
-                        [&](double each) {
-                            return one.edges.high < each && each < other.edges.low;
+                        [&](const sighting& each) {
+                            return one.edges.high < each.centre() &&
+                                   each.centre() < other.edges.low;
                         });
                 const bool are_twins =
                     !one.is(sighting::flat) && !other.is(sighting::flat) &&
@@ -289,7 +319,7 @@ private:
 
     /// Three lines or more are one transmission if they are keyed together, or if they
     /// are evenly spaced and their powers mirror each other.
-    void join_lines()
+    void join_lines(double speech_reach)
     {
         std::vector<std::size_t> lines;
         for (std::size_t i = 0; i < d_parts.size(); ++i)
@@ -318,34 +348,73 @@ private:
         }
         for (std::size_t middle = 1; middle + 1 < lines.size(); ++middle)
             join_side_bands(lines, middle);
+        join_combs(lines, speech_reach);
+    }
+
+    /// No raster of stations is finer than \p widest, so a comb of five lines or more is
+    /// one signal that repeats itself.
+    void join_combs(const std::vector<std::size_t>& lines, double widest)
+    {
+        const auto gap_before = [&](std::size_t i) {
+            return d_parts[lines[i]].edges.centre() -
+                   d_parts[lines[i - 1]].edges.centre();
+        };
+        for (std::size_t first = 0; first + 4 < lines.size(); ++first) {
+            const double spacing = std::min(gap_before(first + 1), gap_before(first + 2));
+            std::size_t end = first + 1;
+            while (spacing < widest && end < lines.size() &&
+                   gap_before(end) < 4.5 * spacing &&
+                   std::abs(std::remainder(gap_before(end), spacing)) <
+                       std::min(d_window.bin / 2, coincidence * spacing) &&
+                   d_parts[lines[end]].time.overlap(d_parts[lines[first]].time) > 0)
+                ++end;
+            for (std::size_t i = first + 1; end - first >= 5 && i < end; ++i)
+                join(lines[i], lines[first]);
+        }
     }
 
     void join_side_bands(const std::vector<std::size_t>& lines, std::size_t middle)
     {
-        const observation& carrier = d_parts[lines[middle]];
-        const double spacing =
-            d_parts[lines[middle + 1]].edges.centre() - carrier.edges.centre();
-        std::size_t pairs = 0;
+        const auto line = [&](std::ptrdiff_t k) {
+            const std::size_t index = middle + k;
+            return index < lines.size() ? &d_parts[lines[index]] : nullptr;
+        };
+        const observation& carrier = *line(0);
+        const auto offset = [&](const observation& each) {
+            return each.edges.centre() - carrier.edges.centre();
+        };
+        const auto is_on_comb = [&](const observation* each, std::ptrdiff_t k) {
+            return each != nullptr &&
+                   std::abs(std::remainder(offset(*each), offset(*line(1)))) <
+                       double(k) * d_window.bin;
+        };
+        std::ptrdiff_t pairs = 0;
         bool varies = false;
-        for (std::size_t k = 1; k <= middle && middle + k < lines.size(); pairs = k++) {
-            const observation& below = d_parts[lines[middle - k]];
-            const observation& above = d_parts[lines[middle + k]];
-            const double offset = above.edges.centre() - carrier.edges.centre();
-            const double ratio = below.power / above.power;
-            if (std::abs(carrier.edges.centre() - below.edges.centre() - offset) >
-                    d_window.bin ||
-                std::abs(std::remainder(offset, spacing)) > double(k) * d_window.bin ||
-                ratio > occupied || ratio * occupied < 1 || !coincide(below, above))
+        for (std::ptrdiff_t k = 1; is_on_comb(line(k), k) && line(-k) != nullptr;
+             pairs = k++) {
+            const observation& below = *line(-k);
+            const observation& above = *line(k);
+            // Modulation makes them equal, but for the noise.
+            const double tolerance =
+                1 + coincidence + std::sqrt(above.noise / above.density());
+            if (std::abs(offset(below) + offset(above)) > d_window.bin ||
+                !are_alike(below.power, above.power, tolerance) ||
+                !coincide(below, above))
                 break;
-            varies = varies || std::max(above.power / carrier.power,
-                                        carrier.power / above.power) > model_margin / 2;
+            varies = varies || !are_alike(above.power, carrier.power, model_margin / 2);
         }
-        // A row of equal carriers is a raster, and one pair that is as strong is chance.
-        const bool is_modulated =
-            pairs > 1
-                ? varies
-                : pairs == 1 && d_parts[lines[middle + 1]].power < carrier.power / 3;
-        for (std::size_t k = middle - pairs; is_modulated && k <= middle + pairs; ++k)
+        // A row of equal carriers is a raster, and so is one that goes on unevenly. One
+        // pair that is as strong as the carrier is chance.
+        const auto goes_on = [&](std::ptrdiff_t way) {
+            const observation* next = line(way * (pairs + 1));
+            return is_on_comb(next, pairs + 1) &&
+                   std::abs(offset(*next)) < (double(pairs) + 1.5) * offset(*line(1)) &&
+                   next->power > line(pairs)->power / model_margin;
+        };
+        if (!varies || (pairs == 1 && line(1)->power > carrier.power / 3) ||
+            goes_on(-1) || goes_on(1))
+            return;
+        for (std::size_t k = middle - pairs; k <= middle + pairs; ++k)
             join(lines[k], lines[middle]);
     }
 
@@ -375,8 +444,14 @@ private:
                         ? std::max(one.edges.width(), other.edges.width())
                         : std::min(one.edges.width(), other.edges.width())) /
                    valley;
+        // The sweep goes on in the time between the two.
+        const bool is_sweep = std::max(area(one), area(other)) < 3 * seed_cells;
+        const double pause =
+            double(is_sweep ? std::max<std::int64_t>(-one.time.overlap(other.time), 0)
+                            : 0) /
+            double(one.time.length());
         return d_window.bin +
-               bridged_share * std::min(one.edges.width(), other.edges.width());
+               (bridged_share + pause) * std::min(one.edges.width(), other.edges.width());
     }
 
     /// Where one piece ends, another of the same power begins close by: a drift or a
@@ -393,7 +468,7 @@ private:
             const observation& one = d_parts[i];
             const auto blur =
                 std::int64_t(std::min(bridged_cells / one.edges.width(),
-                                      2 * coincidence * double(one.time.length())));
+                                      3 * coincidence * double(one.time.length())));
             for (auto k =
                      std::ranges::lower_bound(pieces, one.time.end - blur, {}, start_of);
                  k != pieces.end() && start_of(*k) <= one.time.end + blur; ++k) {

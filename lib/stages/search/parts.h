@@ -12,7 +12,8 @@ namespace gr::cuband::search
 /// Each detector may see only a part of a long burst.
 struct other_detector {
     std::span<const observation> bursts; ///< whose side lobes the mean spectrum may show
-    std::span<const double> carriers;    ///< whose sidebands may be bursts
+    std::span<const sighting> carriers; ///< lines in order, whose sidebands may be bursts
+    double speech_reach = 0;            ///< in cycles per sample
 };
 
 /// \p bin is the width of a bin of the window's finest spectrum. The result is in the

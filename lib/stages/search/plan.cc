@@ -65,6 +65,7 @@ plan plan_for(double sample_rate, const search_choices& choices, bool real_sampl
 {
     plan sizes{};
     sizes.real_samples = real_samples;
+    sizes.sample_rate = float(sample_rate);
     sizes.lte_slot = float(sample_rate * lte_slot_seconds);
     set_scales(sizes, finest_bits_for(sample_rate, choices.resolution));
     set_long_sums(sizes, sample_rate, choices.integration);

@@ -32,6 +32,7 @@ struct plan {
     bool real_samples;
     float noise_floor; ///< a power per sample; 0 to measure it
     float join_gap;    ///< samples; negative to go by the bandwidth
+    float sample_rate; ///< for which it is made
     float lte_slot;    ///< samples
 
     /// The logarithm of a scale's size.

@@ -41,9 +41,12 @@ CUBAND_SHARED inline probes take_probes(team<32> warp, const spectra_view& spect
     probes result{ storage, count, scale, frames, float(depth * bins.count()), 0, 0 };
     const float* weights[2] = { spectra.step(window).weights(),
                                 spectra.step(window + 1).weights() };
+    const float unit = spectra.unit(window);
     const int shift = view.sizes.bits(view.sizes.finest) - view.sizes.bits(scale);
     float total = 0;
     float squares = 0;
+    float plain_total = 0;
+    float plain_squares = 0;
     int sound = 0;
     warp.sync();
     for (int i = warp.lane(); i < count; i += warp.lanes()) {
@@ -58,12 +61,20 @@ CUBAND_SHARED inline probes take_probes(team<32> warp, const spectra_view& spect
         storage[i] = value;
         total += value;
         squares += value * value;
+        const float plain = sum / result.cells / unit;
+        plain_total += plain;
+        plain_squares += plain * plain;
         sound += int(value > 0);
     }
     warp.sync();
     const auto usable = float(most(warp.sum(sound), 1));
     result.mean = warp.sum(total) / usable;
-    result.variance = warp.sum(squares) / usable / (result.mean * result.mean) - 1;
+    // In a full band the measured gains may vary where the true one does not.
+    const float plain_mean = warp.sum(plain_total) / usable;
+    result.variance = least(warp.sum(squares) / (result.mean * result.mean),
+                            warp.sum(plain_squares) / (plain_mean * plain_mean)) /
+                          usable -
+                      1;
     return result;
 }
 
@@ -92,12 +103,12 @@ CUBAND_SHARED inline on_time next_on_time(const probes& taken, int from, float l
             best = score;
             found = { first, i + 1 };
         }
-        if (best - score >= pause)
-            break;
         if (score <= 0 && best < pause) {
             score = 0;
             first = i + 1;
         }
+        if (best - score >= pause)
+            break;
     }
     if (i == taken.count && first == found.first && best - score < pause / 4)
         found.end = taken.count;

@@ -3,6 +3,8 @@
 
 #include "stages/search/constants.h"
 
+#include <ranges>
+
 namespace gr::cuband::search
 {
 namespace
@@ -22,10 +24,13 @@ bool is_product(const window_parts& window, const observation& source,
         other.is(sighting::flat) && other.edges.width() < 1 - passband_share &&
         other.edges.width() * double(other.time.length()) > seed_cells / coincidence;
     if (!is_whole && other.edges.width() > 2 * source.edges.width() &&
-        other.energy() < coincidence * source.energy())
+        other.energy() < coincidence * source.energy() &&
+        (other.edges.overlap(source.edges) > 0 ||
+         (is_overdriven && other.density() < burst_edge * source.density())))
         return true;
     const band image{ .low = -source.edges.high, .high = -source.edges.low };
-    if (source.has_parts && !is_whole && 3 * other.time.length() > source.time.length() &&
+    if (source.has_parts && source.is(sighting::surrounded) && !is_whole &&
+        3 * other.time.length() > source.time.length() &&
         other.power < burst_edge * source.power)
         return true;
     return coincide(source, other) &&
@@ -46,7 +51,8 @@ void drop_artefacts(window_parts& window)
             (each.is(sighting::line) &&
              (each.is(sighting::lasting) ||
               4 * each.time.length() > window.whole.length()) &&
-             std::abs(each.edges.centre()) < window.bin))
+             std::abs(each.edges.centre()) < window.bin &&
+             coincidence * each.density() < each.noise))
             each.power = 0;
     // The taper's skirts may show a line again at a coarser level.
     for (std::size_t i = 1; i < window.parts.size(); ++i) {
@@ -87,16 +93,19 @@ void drop_spurs(window_parts& window)
 
 void drop_swings(window_parts& window)
 {
-    const auto drop = [&](const observation& station, observation& swing) {
-        if (station.is(sighting::constant_envelope) && window.is_keyed(swing) &&
-            station.edges.overlap(swing.edges) > 0 &&
-            swing.density() < valley * station.density())
-            swing.power = 0;
+    const auto drop_after_stations = [&](auto&& parts) {
+        const observation* station = nullptr;
+        for (observation& each : parts) {
+            if (each.is(sighting::constant_envelope) && !each.is(sighting::line))
+                station = &each;
+            else if (station != nullptr && window.is_keyed(each) &&
+                     station->edges.overlap(each.edges) > 0 &&
+                     each.density() < valley * station->density())
+                each.power = 0;
+        }
     };
-    for (std::size_t i = 1; i < window.parts.size(); ++i) {
-        drop(window.parts[i - 1], window.parts[i]);
-        drop(window.parts[i], window.parts[i - 1]);
-    }
+    drop_after_stations(window.parts);
+    drop_after_stations(window.parts | std::views::reverse);
 }
 
 void drop_splatter(window_parts& window, double share)

@@ -131,7 +131,7 @@ void reporter::add_early_step(const step_report& report, const interval& segment
             });
         const detection found = describe(*each, segment, false);
         if (is_tracked || (announced != d_announced.end() && announced->id != each->id) ||
-            !wanted(found))
+            !wanted(found) || is_dc_offset(*each, segment, false))
             continue;
         if (!each->id) {
             each->id = d_next_id++;
@@ -203,7 +203,7 @@ void reporter::name(track& signal)
 void reporter::hand_out(track& signal, const interval& segment, bool ended)
 {
     detection found = describe(signal, segment, ended);
-    const bool passes = wanted(found);
+    const bool passes = wanted(found) && !is_dc_offset(signal, segment, ended);
     if (passes && !signal.id)
         name(signal);
     found.id = signal.id.value_or(0);
@@ -259,6 +259,20 @@ detection reporter::describe(const track& signal, const interval& segment,
     found.snr_db = 10 * std::log10(signal.snr());
     found.time = tuning.time(found.start_sample);
     return found;
+}
+
+/// A bare line at 0 Hz is a signal only if it was seen to start and to stop.
+bool reporter::is_dc_offset(const track& signal, const interval& segment,
+                            bool ended) const
+{
+    const band edges = signal.edges();
+    const std::int64_t frame = sizes.size(sizes.top);
+    const bool is_line = signal.latest.is(sighting::line) && !signal.has_sidebands();
+    return is_line &&
+           std::abs(edges.centre()) <
+               std::max(edges.width() / 2, 1. / sizes.size(sizes.finest)) &&
+           (!ended || !signal.was_burst || signal.time.start < segment.start + frame ||
+            signal.time.end > std::min(segment.end, d_searched) - frame);
 }
 
 bool reporter::wanted(const detection& found) const

@@ -57,6 +57,7 @@ private:
     bool is_due(const track& signal, std::int64_t now) const;
     void name(track& signal);
     detection describe(const track& signal, const interval& segment, bool ended) const;
+    bool is_dc_offset(const track& signal, const interval& segment, bool ended) const;
     bool wanted(const detection& found) const;
     void cut_until(track& signal, const detection& found, const interval& segment,
                    std::int64_t end, bool ended);

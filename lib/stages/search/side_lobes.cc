@@ -94,7 +94,8 @@ void take_in(observation& source, std::span<const lobe_pair> pairs)
 {
     const double strongest = source.power;
     for (const lobe_pair& each : pairs) {
-        if (each.power() > strongest / (2 * model_margin)) {
+        if (each.power() >
+            strongest * (source.is(sighting::line) ? 2 * tail_share : valley)) {
             source.edges =
                 source.edges.joined(each.below->edges).joined(each.above->edges);
             source.span = source.span.joined(source.edges);
@@ -120,7 +121,12 @@ bool join_side_lobes(observation& source, window_parts& window)
     const std::vector<lobe_pair> pairs = find_pairs(source, window.parts, window.bin);
     // Stations make one pair by chance, but are not keyed with their neighbour.
 
-    if (pairs.size() < (window.is_keyed(source) || source.skirt > 0 ? 1U : 2U))
+    // Nor do they touch a carrier from both sides.
+    const bool is_carrier = source.is(sighting::line) && !pairs.empty() &&
+                            !pairs[0].above->is(sighting::line) &&
+                            pairs[0].distance() < pairs[0].width();
+    if (pairs.size() <
+        (window.is_keyed(source) || source.skirt > 0 || is_carrier ? 1U : 2U))
         return false;
     take_in(source, pairs);
     drop_skirt(source, window);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stages/search/spectrogram.h"
 
+#include "stages/search/constants.h"
+
 #include <bit>
 #include <numbers>
 
@@ -58,9 +60,60 @@ struct dc_kernel {
         all.sync();
         const cf32 median{ ranked(all, means.part[0], count, usable / 2),
                            ranked(all, means.part[1], count, usable / 2) };
-        if (all.lane() == 0)
-            to.chunk_at(index * to.sizes.chunk()).dc_offset =
-                usable == 0 ? cf32{} : median;
+        all.sync();
+        for (int i = all.lane(); i < count; i += all.lanes())
+            means.part[0][i] =
+                means.part[0][i] < INFINITY
+                    ? power(cf32{ means.part[0][i], means.part[1][i] } - median)
+                    : INFINITY;
+        all.sync();
+        const float scatter = ranked(all, means.part[0], count, usable / 2);
+        if (all.lane() == 0) {
+            chunk_levels& chunk = to.chunk_at(index * to.sizes.chunk());
+            chunk.dc_median = median;
+            chunk.dc_scatter =
+                usable == 0 ? 0 : most(scatter, dynamic_range * power(median));
+        }
+    }
+};
+
+/// The offset follows the medians while they drift, or when they fall to near nothing. A
+/// jump is a carrier on the tuned frequency, which must be left in. A warp goes through
+/// the chunks, and each lane keeps the result for the one that it loaded.
+struct follow_dc_kernel {
+    cell_view view;
+    int chunks;
+    bool begins_segment;
+
+    CUBAND_SHARED void operator()(team<32> warp, int /*index*/) const
+    {
+        const int length = view.sizes.chunk();
+        const chunk_levels& before = view.chunk_at(view.ring - length);
+        float noise = begins_segment ? 0 : before.dc_noise;
+        cf32 offset = begins_segment ? cf32{} : before.dc_offset;
+        for (int first = 0; first < chunks; first += warp.lanes()) {
+            chunk_levels& mine =
+                view.chunk_at(least(first + warp.lane(), chunks - 1) * length);
+            const cf32 own_median = mine.dc_median;
+            const float own_scatter = mine.dc_scatter;
+            for (int i = 0; i < least(warp.lanes(), chunks - first); ++i) {
+                const cf32 median{ warp.of_lane(i, own_median.re),
+                                   warp.of_lane(i, own_median.im) };
+                const float scatter = warp.of_lane(i, own_scatter);
+                if (scatter > 0 &&
+                    (noise == 0 || power(median) < valley * power(offset))) {
+                    offset = median;
+                    noise = noise == 0 ? scatter : noise;
+                } else if (scatter > 0 && power(median - offset) < noise) {
+                    offset += (median - offset) * 0.5F;
+                    noise = least(scatter, occupied * noise);
+                }
+                if (i == warp.lane()) {
+                    mine.dc_offset = offset;
+                    mine.dc_noise = noise;
+                }
+            }
+        }
     }
 };
 
@@ -292,9 +345,11 @@ spectrogram::spectrogram(device& on, const plan& sizes, std::size_t max_samples)
     }
 }
 
-void spectrogram::compute(queue& on, const cf32* from, const cell_view& to)
+void spectrogram::compute(queue& on, const cf32* from, const cell_view& to,
+                          bool begins_segment)
 {
     const plan& sizes = to.sizes;
+    d_begins_segment = begins_segment;
     const auto start = [&](int scale) {
         const lane& mine = d_lanes.at(scale);
         const cell_work work{ .samples = from,
@@ -354,6 +409,8 @@ void spectrogram::measure_dc(queue& on, const cf32* bins, std::size_t stride,
                              const cell_work& work)
 {
     for_each_team(on, chunks_in(work.to), dc_kernel{ bins, stride, work.to });
+    for_each_warp(on, 1,
+                  follow_dc_kernel{ work.to, chunks_in(work.to), d_begins_segment });
     on.record(*d_dc_ready);
 }
 

@@ -17,7 +17,7 @@ public:
     /// For cell_view::row_bits.
     int row_bits() const { return d_row_bits; }
     /// \p to begins with a unit.
-    void compute(queue& on, const cf32* from, const cell_view& to);
+    void compute(queue& on, const cf32* from, const cell_view& to, bool begins_segment);
 
 private:
     /// The scales run side by side: the long FFTs are bound by arithmetic, the rest by
@@ -38,6 +38,7 @@ private:
                     const cell_work& work);
 
     int d_row_bits = 0;
+    bool d_begins_segment = true; // the batch that is being queued
     std::unique_ptr<event> d_samples_ready;
     std::unique_ptr<event> d_dc_ready;
     std::vector<lane> d_lanes;

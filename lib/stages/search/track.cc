@@ -56,6 +56,10 @@ void track::absorb(track& part)
     d_widths += part.d_widths;
     d_centres += part.d_centres;
     d_squared_centres += part.d_squared_centres;
+    if (part.has_sidebands())
+        d_sidebands =
+            has_sidebands() ? d_sidebands.joined(part.d_sidebands) : part.d_sidebands;
+    d_sideband_energy += part.d_sideband_energy;
     if (!id)
         id = part.id;
     part.is_absorbed = true;
@@ -71,13 +75,23 @@ void track::absorb_carrier(track& line)
     has_carrier = line.is_absorbed = true;
 }
 
+void track::absorb_sideband(track& part)
+{
+    if (part.power() > burst_edge * tail_share * power() || !has_sidebands())
+        d_sidebands = has_sidebands() ? d_sidebands.joined(part.edges()) : part.edges();
+    d_sideband_energy += part.d_energy + part.d_sideband_energy;
+    time = time.joined(part.time);
+    part.is_absorbed = true;
+}
+
 // A drift widens the band as a flat signal of the same variance would.
 band track::edges() const
 {
-    const double centre = d_centres / d_energy;
+    const double centre = this->centre();
     const double drift = std::max(d_squared_centres / d_energy - centre * centre, 0.);
     const double width = std::hypot(d_widths / d_energy, std::sqrt(12 * drift));
-    return { .low = centre - width / 2, .high = centre + width / 2 };
+    const band own{ .low = centre - width / 2, .high = centre + width / 2 };
+    return d_sideband_energy > 2 * tail_share * d_energy ? own.joined(d_sidebands) : own;
 }
 
 double track::energy_in(const interval& when, const band& where) const
@@ -129,8 +143,11 @@ bool is_part_of(const track& signal, const observation& seen, double bin)
     const bool touches = shared > -bridged_share * known.edges.width();
     const bool is_swing =
         seen.edges.width() * double(seen.time.length()) < seed_cells / model_margin;
-    if (known.is(sighting::constant_envelope) ||
-        ((touches || is_swing) && !known.is(sighting::flat)))
+    // A flat signal has swings only if it is a chirp, whose sweeps are thin.
+    const bool is_thin = seen.edges.width() * double(seen.time.length()) < 2 * seed_cells;
+    if (known.is(sighting::flat)
+            ? known.is(sighting::constant_envelope) && is_thin
+            : known.is(sighting::constant_envelope) || touches || is_swing)
         return seen.power < occupied * known.power;
     return (!known.is(sighting::flat) || (touches && !is_inside)) &&
            seen.power < burst_edge * known.power;
@@ -160,9 +177,26 @@ bool is_click_of(const track& signal, const observation& seen)
            (is_at(signal.time.start) || is_at(signal.time.end));
 }
 
+bool is_carrier_after(const track& signal, const observation& seen)
+{
+    const observation& known = signal.latest;
+    return (seen.is(sighting::line) ||
+            (!known.is(sighting::flat) &&
+             seen.edges.width() < valley * known.edges.width())) &&
+           signal.time.overlap(seen.time) > 0 &&
+           seen.time.end - signal.time.end > seen.time.length() / 4 &&
+           std::abs(seen.edges.centre() - known.edges.centre()) <
+               coincidence * known.edges.width() &&
+           are_alike(seen.power, known.power, model_margin / occupied);
+}
+
 bool is_other_view(const observation& known, const observation& seen)
 {
     const double shared = known.span.overlap(seen.edges);
+    // Beside a station, the bursts see only the far side of a narrow signal.
+    if (seen.is(sighting::lasting) && known.is(sighting::line) &&
+        !known.is(sighting::lasting) && shared > 0 && known.power < seen.power)
+        return true;
     return shared > std::min(known.edges.width(), seen.edges.width()) / 2 &&
            (are_alike(seen.power, known.power, model_margin) ||
             are_alike(seen.density(), known.density(), model_margin) ||

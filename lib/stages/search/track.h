@@ -20,11 +20,22 @@ public:
 
     /// The same for a line in its middle, which adds nothing to its band.
     void absorb_carrier(track& line);
+    /// The same for a sideband of this carrier.
+    void absorb_sideband(track& part);
+    bool has_sidebands() const { return d_sideband_energy > 0; }
 
     band edges() const;
-    double power() const { return d_energy / d_duration; }
-    double snr() const { return d_energy / d_noise / edges().width(); }
-    bool is_keyed() const { return was_burst || latest.skirt > 0 || latest.has_parts; }
+    /// That of the carrier, if it has absorbed sidebands.
+    double centre() const { return d_centres / d_energy; }
+    double power() const { return (d_energy + d_sideband_energy) / d_duration; }
+    double snr() const
+    {
+        return (d_energy + d_sideband_energy) / d_noise / edges().width();
+    }
+    bool is_keyed() const
+    {
+        return was_burst || latest.skirt > 0 || latest.has_parts || has_sidebands();
+    }
     /// The energy that lies in a box, if it is spread evenly.
     double energy_in(const interval& when, const band& where) const;
 
@@ -51,6 +62,8 @@ private:
     double d_widths = 0;
     double d_centres = 0;
     double d_squared_centres = 0;
+    double d_sideband_energy = 0;
+    band d_sidebands;
 };
 
 /// The share of a box's energy that lies in another box. A keyed signal may have side
@@ -72,6 +85,9 @@ bool could_be_lobe(const observation& source, const observation& seen);
 
 /// A start or an end makes a click, which may fall just outside the signal's box.
 bool is_click_of(const track& signal, const observation& seen);
+
+/// When its modulation pauses, a signal goes on as a line of the same power.
+bool is_carrier_after(const track& signal, const observation& seen);
 
 /// Two windows may see more or less of one signal's band.
 bool is_other_view(const observation& known, const observation& seen);

@@ -3,6 +3,7 @@
 
 #include "stages/search/constants.h"
 #include "stages/search/parts.h"
+#include "stages/search/speech.h"
 
 #include <cmath>
 
@@ -155,17 +156,20 @@ void tracker::add(const step_report& report)
     if (!std::ranges::is_sorted(d_tracks, {}, low))
         std::ranges::stable_sort(d_tracks, {}, low);
     d_is_first_window = report.lasting.middle.start == report.lasting.whole.start;
-    std::vector<double> carriers;
-    for (const sighting& each : report.lasting.sightings)
-        if ((each.traits & sighting::line) != 0 &&
-            each.duration() < report.lasting.whole.length())
-            carriers.push_back(each.centre());
+    std::vector<sighting> carriers;
+    std::ranges::copy_if(
+        report.lasting.sightings, std::back_inserter(carriers),
+        [](const sighting& each) { return (each.traits & sighting::line) != 0; });
+    const double reach = speech_reach / d_sizes.sample_rate;
     std::vector<std::vector<observation>> bursts;
     for (const window_report& window : report.bursts)
-        bursts.push_back(join_parts(window, 1. / d_sizes.size(d_sizes.top),
-                                    { .bursts = {}, .carriers = carriers }));
-    std::vector<observation> lasting = join_parts(
-        report.lasting, bin, { .bursts = long_bursts(report, bursts), .carriers = {} });
+        bursts.push_back(
+            join_parts(window, 1. / d_sizes.size(d_sizes.top),
+                       { .bursts = {}, .carriers = carriers, .speech_reach = reach }));
+    std::vector<observation> lasting = join_parts(report.lasting, bin,
+                                                  { .bursts = long_bursts(report, bursts),
+                                                    .carriers = carriers,
+                                                    .speech_reach = reach });
     const interval& middle = report.lasting.middle;
     std::erase_if(lasting, [&](const observation& each) {
         if (each.time.overlap(middle) > 0 && each.is(sighting::faint))
@@ -178,6 +182,7 @@ void tracker::add(const step_report& report)
         follow(bursts[i], report.bursts[i].middle);
     d_decided_until = std::min(middle.end, report.bursts.back().middle.end);
     absorb_carriers(middle);
+    join_speech(d_tracks, d_sizes);
 
     for (const window_report& sum : report.long_sums)
         for (const observation& each : join_parts(sum, bin))
@@ -309,9 +314,10 @@ bool tracker::join_track(const observation& seen, const interval& middle)
     bool is_part = false;
     each_near(seen.edges.widened(bin), [&](track& each) {
         const bool is_current = each.seen_at > middle.start;
+        const bool goes_on = is_carrier_after(each, seen);
         if ((is_click_of(each, seen) &&
              !are_alike(seen.power, each.latest.power, model_margin / occupied)) ||
-            (is_current && is_during(each) && is_part_of(each, seen, bin))) {
+            (!goes_on && is_current && is_during(each) && is_part_of(each, seen, bin))) {
             is_part = true;
             return;
         }
@@ -322,8 +328,8 @@ bool tracker::join_track(const observation& seen, const interval& middle)
         // What is left on for a moment after a burst is its tail.
         is_part = is_part || (is_next && !resumes && seen.power < each.latest.power &&
                               seen.time.length() < 2 * each.time.length());
-        const bool was_due = !is_current && pause < 0 && each.time.end > middle.start;
-        if ((resumes || (was_due && is_other_view(each.latest, seen)) ||
+        const bool was_due = !is_current && pause < 0 && each.time.end >= middle.start;
+        if ((resumes || goes_on || (was_due && is_other_view(each.latest, seen)) ||
              each.latest.drifts_into(seen) ||
              (!is_during(each) &&
               (is_next_sweep(each, seen) || is_click_of(each, seen)))) &&
@@ -349,6 +355,7 @@ bool tracker::join_track(const observation& seen, const interval& middle)
         whole.power = std::max(seen.power, known.power);
         whole.traits = known.traits;
     }
+    found->has_carrier = found->has_carrier || is_carrier_after(*found, seen);
     found->add(whole, middle);
     absorb_pieces(*found, seen);
     return true;
@@ -369,9 +376,15 @@ void tracker::absorb_pieces(track& whole, const observation& seen)
         const bool is_next = piece.edges.likeness(whole.latest.edges) > 2 * same_band &&
                              -each.time.overlap(seen.time) <= allowed_pause(each, snr) &&
                              is_level_with(piece, seen, d_sizes);
-        const bool is_sweep = whole.time.overlap(each.time) < each.time.length() / 2 &&
+        const bool is_sweep = whole.time.overlap(each.time) <
+                                  std::min(each.time.length(), whole.time.length()) / 2 &&
                               is_next_sweep(each, whole.latest);
-        if (&each != &whole && !each.converter && (is_covered || is_next || is_sweep))
+        // Two windows may group the lines of one signal differently.
+        const bool is_regrouped = piece.has_parts && seen.has_parts &&
+                                  each.time.overlap(seen.time) > 0 &&
+                                  piece.edges.likeness(seen.edges) > same_band;
+        if (&each != &whole && !each.converter &&
+            (is_covered || is_next || is_sweep || is_regrouped))
             whole.absorb(each);
     });
 }
@@ -383,7 +396,9 @@ bool tracker::is_explained(const observation& seen, const track* own) const
         seen.density() / seen.noise <
             valley * std::min(seen.edges.width() / ripple_share, 2.))
         return true;
-    const band where = seen.edges.widened(seen.edges.width() / 2);
+    // The taper spreads a strong line over a few bins.
+    const band where = seen.edges.widened(std::max<double>(
+        seen.edges.width() / 2, line_bins / float(d_sizes.size(d_sizes.finest))));
     double energy = 0;
     each_near(where, [&](const track& each) {
         if (!each.is_keyed() && &each != own)
@@ -424,8 +439,14 @@ void tracker::weigh_faint(std::int64_t until)
                 are_alike(other.latest.power, each.seen.power, occupied);
             if ((other.is_lasting || is_as_weak) &&
                 other.latest.edges.likeness(each.seen.edges) > same_band &&
-                -other.time.overlap(each.seen.time) <= allowed_pause(other))
-                same = &other;
+                -other.time.overlap(each.seen.time) <= allowed_pause(other)) {
+                // A longer sum links what the windows saw now and then.
+                if (same != nullptr && each.is_long && other.latest.is(sighting::faint) &&
+                    !other.converter)
+                    same->absorb(other);
+                else
+                    same = &other;
+            }
         });
         const double energy = each.seen.energy();
         const band where = each.seen.edges.widened(each.seen.edges.width() / 2);

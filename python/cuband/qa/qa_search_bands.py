@@ -113,6 +113,67 @@ class qa_search_bands(harness.TestCase):
                 with self.subTest(name, length=length):
                     self.check(samples, [signal], 1e6)
 
+    def speech(self, length, rate):
+        """Noise from 300 to 2,800 Hz in syllables, with a peak of 1."""
+        hertz = np.fft.rfftfreq(length, 1 / rate)
+        audio = np.fft.rfft(self.rng.standard_normal(length))
+        audio = np.fft.irfft(audio * ((hertz > 300) & (hertz < 2800)), length)
+        audio *= np.sin(2 * np.pi * 1.7 * np.arange(length) / rate).clip(0) ** 2
+        return (audio / audio.std() / 4).clip(-1, 1)
+
+    def test_a_talker_is_one_signal(self):
+        for rate, centre in ((250e3, 0.2), (1e6, -0.1), (1e6, 0)):
+            length = int(2.5 * rate)
+            audio = self.speech(length, rate)
+            for name, wave in (
+                ("AM", 1 + 0.9 * audio),
+                ("FM", np.exp(2j * np.pi * np.cumsum(audio) * 4000 / rate)),
+            ):
+                signal = Signal(int(0.7 * rate), length, centre, 6000 / rate, 25)
+                samples = scene.noise(int(4 * rate), self.rng)
+                scene.add(samples, signal, wave)
+                with self.subTest(name, rate=rate, centre=centre):
+                    self.check(samples, [signal], rate)
+
+    def test_a_raster_of_bare_carriers(self):
+        for _ in range(4):
+            levels = self.rng.uniform(15, 30, 20)
+            stations = [
+                Signal(0, 0, 0.05 + 0.0125 * k, 1e-4, db, "carrier")
+                for k, db in enumerate(levels)
+            ]
+            self.check(*self.band(1 << 21, stations), 2e6)
+
+    def test_a_keyed_signal_hides_no_distant_burst(self):
+        signals = [Signal(1_000_000, 1_000_000, 0.2, 0.02, 20)]
+        signals += [Signal(k * 100_000, 5000, -0.3, 0.05, 15) for k in range(8, 23)]
+        self.check(scene.generate(2_500_000, signals, self.rng), signals, 1e6)
+
+    def test_bursts_as_strong_as_the_carrier_under_them(self):
+        bursts = [
+            Signal(400_000 + 700_000 * k, 100_000, 0.04 * k, 0.005, 33) for k in range(5)
+        ]
+        self.check(*self.band(1 << 22, [Signal(0, 0, 0.1, 0.3, 15)], bursts), 2e6)
+
+    def test_a_carrier_that_is_keyed_on_the_tuned_frequency(self):
+        for start, length in ((1_400_000, 200_000), (900_000, 1_000_000)):
+            signal = Signal(start, length, 0, 1e-4, 40, "carrier")
+            samples = scene.generate(1 << 22, [signal], self.rng) + np.complex64(3 - 1j)
+            with self.subTest(length=length):
+                self.check(samples, [signal], 2e6)
+
+    def test_a_wide_carrier_in_a_passband(self):
+        samples, signals = self.band(1 << 21, [Signal(0, 0, 0, 0.6, 20)])
+        samples = np.convolve(samples, cuband.lowpass(1, 0.45, 0.03), "same")
+        samples += scene.noise(len(samples), self.rng) * 0.005
+        self.check(samples.astype(np.complex64), signals, 10e6)
+
+    def test_nothing_in_short_captures_of_filtered_noise(self):
+        samples = scene.noise(300 * 2048, self.rng)
+        samples = np.convolve(samples, cuband.lowpass(1, 0.4, 0.05), "same")
+        captures = samples.astype(np.complex64).reshape(-1, 2048)[1:-1]
+        self.assertEqual([box for each in captures for box in boxes_in(each, 2.4e6)], [])
+
     def test_side_lobes_are_no_signals(self):
         count = 1 << 21
         for kind, width, rate in (
