@@ -149,7 +149,7 @@ struct measure_kernel {
             measure_skirt(
                 seen, edges.total / (edges.high - edges.low), [&](float low, float high) {
                     const range cells =
-                        range{ int((low + 0.5F) * float(here.count) + 0.5F),
+                        range{ int(rintf((low + 0.5F) * float(here.count))),
                                int((high + 0.5F) * float(here.count) + 1) }
                             .within({ 0, here.count });
                     const float* ratios = level == 0 ? here.ratio : here.whole;
@@ -258,7 +258,7 @@ struct measure_kernel {
                 take_probes(warp, spectra, window, ++scale, low, high, wanted, s.probes);
 
         // A line has only most of its power in the bins that are probed.
-        const float on = base + most(excess / (occupied), taken.mean - base);
+        const float on = base + most(excess / occupied, taken.mean - base);
         const float off = most(base, burst_edge * on);
         const float pause = work.evidence;
         const int samples =

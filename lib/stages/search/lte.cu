@@ -52,7 +52,7 @@ struct fold_kernel {
     CUBAND_SHARED float frequency(float band) const
     {
         const int size = sizes().size(scale());
-        return frequency_of(band * float(size / band_count()), size);
+        return frequency_of(band * float(size) / float(band_count()), size);
     }
 
     CUBAND_SHARED void operator()(team<lanes> all, scratch& s, int window) const

@@ -162,6 +162,7 @@ void tracker::add(const step_report& report)
         [](const sighting& each) { return (each.traits & sighting::line) != 0; });
     const double reach = speech_reach / d_sizes.sample_rate;
     std::vector<std::vector<observation>> bursts;
+    bursts.reserve(report.bursts.size());
     for (const window_report& window : report.bursts)
         bursts.push_back(
             join_parts(window, 1. / d_sizes.size(d_sizes.top),
@@ -452,7 +453,7 @@ void tracker::weigh_faint(std::int64_t until)
         const band where = each.seen.edges.widened(each.seen.edges.width() / 2);
         const bool adds_nothing =
             same != nullptr && each.is_long &&
-            sqrt(occupied) * same->energy_in(each.seen.time, where) > energy;
+            std::sqrt(occupied) * same->energy_in(each.seen.time, where) > energy;
         if (adds_nothing || ((same == nullptr || same->latest.is(sighting::faint)) &&
                              is_explained(each.seen, same)))
             return true;
