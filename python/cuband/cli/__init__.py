@@ -20,16 +20,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for module in (scan, convert, doctor, demo, soak):
         module.register(commands)
     options = parser.parse_args(arguments)
+    status = 0
     try:
-        status: int = options.run(options)
+        status = options.run(options)
         sys.stdout.flush()
     except BrokenPipeError:
+        status = 1
+    except MISTAKES as error:
+        if status == 0:  # or the command has said why it failed
+            complain(error)
+        status = 1
+    except KeyboardInterrupt:
+        status = 130
+    try:
+        sys.stdout.flush()
+    except OSError:
         # Or Python would fail once more, flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except MISTAKES as error:
-        complain(error)
-        return 1
-    except KeyboardInterrupt:
-        return 130
     return status

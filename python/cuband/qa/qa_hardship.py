@@ -78,9 +78,13 @@ class qa_hardship(harness.TestCase):
         self.filter_twice(preexec_fn=limit(resource.RLIMIT_MEMLOCK, 0))
 
     def test_a_full_disk_is_one_line(self):
-        with Path("/dev/full").open("w") as full:
-            done = self.call(CUBAND, "scan", self.path, status=1, stdout=full)
-        self.assertEqual(done.stderr.count("No space left on device"), 1, done.stderr)
+        for unbuffered in ("", "1"):
+            env = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+            with Path("/dev/full").open("w") as full:
+                done = self.call(
+                    CUBAND, "scan", self.path, status=1, stdout=full, env=env
+                )
+            self.assertEqual(done.stderr.count("No space left on device"), 1, done.stderr)
         no_room = limit(resource.RLIMIT_FSIZE, 1 << 16)
         command = (CUBAND, "filter", self.path, "out", "--lowpass=9k")
         done = self.call(*command, status=1, preexec_fn=no_room)
