@@ -162,6 +162,8 @@ struct measure_kernel {
         const auto inset = [&](float share, bool from_below) {
             const int way = from_below ? 1 : -1;
             const int from = from_below ? extent.first : extent.end - 1;
+            // nvcc 13.0 drops a loop that walks in from an end while the extent holds the
+            // next cell, so the steps are counted.
             int steps = extent.count() - 1;
             for (int k = warp.lane(); k < steps; k += warp.lanes())
                 steps = ratios[from + way * k] - 1 < share * top ? steps : k;
