@@ -5,6 +5,7 @@
 #include "stages/search/products.h"
 #include "stages/search/side_lobes.h"
 
+#include <bitset>
 #include <numeric>
 #include <ranges>
 
@@ -193,6 +194,19 @@ private:
         }
     }
 
+    /// In how many sixteenths of \p whole the peaks lie. The parts of one narrow signal
+    /// share one or two.
+    static std::size_t places_of(std::span<observation* const> peaks, const band& whole)
+    {
+        constexpr int places = 16;
+        std::bitset<places> taken;
+        for (const observation* each : peaks)
+            taken.set(std::clamp(
+                int(places * (each->edges.centre() - whole.low) / whole.width()), 0,
+                places - 1));
+        return taken.count();
+    }
+
     /// A few peaks on a lasting signal are other signals. Many are its own texture,
     /// unless they are whole signals whose skirts meet.
     void join_texture()
@@ -225,8 +239,10 @@ private:
                 });
             if (is_textured && many * stations > peaks.size() && peaks.size() > 1) {
                 whole.power = 0;
-            } else if (is_textured || peaks.size() - stations >= many ||
-                       peaks.size() >= 2 * many) {
+            } else if (is_textured ||
+                       ((peaks.size() - stations >= many || peaks.size() >= 2 * many) &&
+                        (!whole.is(sighting::flat) ||
+                         places_of(peaks, whole.edges) >= many))) {
                 whole.has_parts = true;
                 whole.span = whole.edges.widened(bridged_share * whole.edges.width());
                 for (observation* each : peaks)

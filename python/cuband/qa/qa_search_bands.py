@@ -85,6 +85,12 @@ class qa_search_bands(harness.TestCase):
         bursts = [Signal(400_000 * k, 20_000, 0.03, 0.015, 28) for k in (1, 2, 3)]
         self.check(*self.band(1 << 21, stations, bursts), 10e6)
 
+    def test_a_narrow_signal_of_several_parts_on_a_wide_one(self):
+        samples, signals = self.band(1 << 21, [Signal(0, 0, 0, 0.76, 20)])
+        signals.append(Signal(0, len(samples), 0.1, 0.008, 34, "fsk"))
+        scene.add(samples, signals[1], scene.baseband(signals[1], self.rng))
+        self.check(samples, signals, 10e6)
+
     def test_integration_shows_a_faint_signal(self):
         samples, signals = self.band(1 << 24, [Signal(0, 0, 0.2, 0.002, -11)])
         self.check(samples, signals, 16e6)
